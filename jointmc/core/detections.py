@@ -21,15 +21,15 @@ class Detections:
     """(k, MASK_SIZE, MASK_SIZE) uint8: 255 x the probability of the object, stretched over the box."""
     mask_ids: Array | None = None
     """(n,) int32 rows of `masks`; boxes that use a template share its row."""
+    classes: Array | None = None
+    """(n,) text: each box's class by name, or by number where the source gives no names."""
 
     def __len__(self) -> int:
         return len(self.frames)
 
     def select(self, rows: Array) -> "Detections":
-        mask_ids = None if self.mask_ids is None else self.mask_ids[rows]
-        return replace(
-            self, frames=self.frames[rows], boxes=self.boxes[rows], scores=self.scores[rows], mask_ids=mask_ids
-        )
+        columns = {name: column for name, column in vars(self).items() if column is not None and name != "masks"}
+        return replace(self, **{name: column[rows] for name, column in columns.items()})
 
     @staticmethod
     def empty() -> "Detections":

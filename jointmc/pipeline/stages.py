@@ -49,7 +49,7 @@ class Stages:
     @cached_property
     def proposals(self) -> Proposals:
         entry = self._detections
-        detections = Detections(*(entry[name] for name in ("frames", "boxes", "scores", "masks", "mask_ids")))
+        detections = Detections(*(entry.get(name) for name in Detections.__dataclass_fields__))  # type: ignore[arg-type]
         links = None
         if (kind := entry.get("kind")) is not None:
             links = Links(str(kind), entry["pairs"], entry["features"], tuple(entry["feature_names"].tolist()))
@@ -154,7 +154,7 @@ class Stages:
             proposals = method.detector.detect(clip, method.scene, method.settings.threads)
             fields = vars(proposals.detections) | (vars(proposals.links) if proposals.links else {})
             fields |= {"members": proposals.members, "cross_weight": proposals.cross_weight}
-            return [(name, np.asarray(value)) for name, value in fields.items()]
+            return [(name, np.asarray(value)) for name, value in fields.items() if value is not None]
 
         files = fingerprint(method.detector.inputs(clip))
         inputs = (self._video_identity, clip.video.fps, method.detector, method.scene, files)
