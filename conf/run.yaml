@@ -13,6 +13,8 @@ mlflow:
   run_name: null
 
 hydra:
+  # The job writes .hydra itself, once it knows that the folder is free.
+  output_subdir: null
   job:
     name: jointmc
   run:

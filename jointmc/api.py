@@ -1,6 +1,6 @@
-"""Tracks and masks from Python, without Hydra or MLflow. Frames count from 0, in the whole video."""
+"""Tracks and masks from Python. Frames count from 0, in the whole video."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from os import PathLike
@@ -18,8 +18,8 @@ from jointmc.core.parallel import libraries_on_one_thread
 from jointmc.core.tracks import Tracks
 from jointmc.core.video import Clip, Video
 from jointmc.detection.arrays import ArraySource
+from jointmc.experiment.config import compose
 from jointmc.formats.video import select_frames, video_of_arrays, video_without_frames
-from jointmc.pipeline.config import compose
 from jointmc.pipeline.method import Method
 from jointmc.pipeline.result import Result
 from jointmc.pipeline.sequence import run_sequence
@@ -67,7 +67,7 @@ class Tracking:
 
 
 def track(
-    video: str | PathLike[str] | Sequence[Array] | Array,
+    video: str | PathLike[str] | Iterable[Array],
     detections: str | PathLike[str] | ArrayLike | None = None,
     *,
     fps: float = 25,

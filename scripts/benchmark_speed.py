@@ -22,8 +22,8 @@ from tempfile import TemporaryDirectory
 import cv2
 
 from jointmc.core.config import build
+from jointmc.experiment.config import compose
 from jointmc.experiment.overrides import values_of, words_of
-from jointmc.pipeline.config import compose
 
 YARDSTICK_PAIRS = 8
 MOT = "dataset=mot15 dataset.split=train detector=frcnn"

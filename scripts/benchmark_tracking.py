@@ -21,8 +21,8 @@ from jointmc.core.boxes import from_corners
 from jointmc.core.config import build
 from jointmc.core.parallel import libraries_on_one_thread
 from jointmc.core.tracks import Tracks
+from jointmc.experiment.config import compose
 from jointmc.metrics.scoring import overall, score_sequence
-from jointmc.pipeline.config import compose
 from jointmc.pipeline.method import Method
 from jointmc.pipeline.sequence import run_sequence
 

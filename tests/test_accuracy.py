@@ -7,9 +7,9 @@ import pytest
 
 from jointmc.core.config import build
 from jointmc.core.parallel import libraries_on_one_thread
+from jointmc.experiment.config import compose
 from jointmc.experiment.overrides import values_of
 from jointmc.metrics.scoring import overall, score_sequence
-from jointmc.pipeline.config import compose
 from jointmc.pipeline.method import Method
 from jointmc.pipeline.sequence import run_sequence
 

@@ -9,8 +9,8 @@ import pytest
 
 from jointmc.api import UserError, track, track_boxes
 from jointmc.core.boxes import iou
+from jointmc.experiment.config import choices_of
 from jointmc.metrics.regions import mask_iou
-from jointmc.pipeline.config import choices_of
 from tests.scenes import moving_squares, walkers
 
 BOX = ["left", "top", "width", "height"]

@@ -10,7 +10,7 @@ from tests.conftest import ROOT
 
 @pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installation_runs_outside_the_checkout_and_is_not_written_to(source, tmp_path):
+def test_an_installation_runs_outside_the_checkout_with_no_writable_home(source, tmp_path):
     pip, target = [sys.executable, "-m", "pip", "--quiet"], tmp_path / "site"
     package = f"git+{ROOT.as_uri()}"
     if source == "wheel":
@@ -21,8 +21,9 @@ def test_an_installation_runs_outside_the_checkout_and_is_not_written_to(source,
     for folder in [target / "jointmc", *(path for path in (target / "jointmc").rglob("*") if path.is_dir())]:
         (folder / "__pycache__").touch()
     before = set(target.rglob("*"))
-    environment = os.environ | {"PYTHONPATH": str(target), "XDG_CACHE_HOME": str(tmp_path / "cache")}
-    del environment["JOINTMC_CACHE"]
+    (tmp_path / "home").touch()
+    places = {"PYTHONPATH": target, "HOME": tmp_path / "home", "JOINTMC_CACHE": tmp_path / "cache"}
+    environment = {key: value for key, value in os.environ.items() if "XDG" not in key} | places
     for arguments in (["hydra.run.dir=out"], ["preset", "--help"]):
         done = subprocess.run(
             [target / "bin/jointmc", *arguments],
@@ -35,4 +36,4 @@ def test_an_installation_runs_outside_the_checkout_and_is_not_written_to(source,
     assert "2016-table1" in done.stdout
     assert json.loads((tmp_path / "out/run.json").read_text())["version"] == "0.1.0"
     assert set(target.rglob("*")) == before
-    assert list(tmp_path.glob("cache/jointmc/stages/*.npz")) and list(tmp_path.glob("cache/numba/*"))
+    assert list(tmp_path.glob("cache/stages/*.npz")) and list(tmp_path.glob("cache/numba/*"))

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+PARTIAL = ".jointmc-partial-"
+
 
 def fingerprint(paths: Iterable[Path]) -> str:
     """Changes when any of the files does. The inode's change time catches copies that keep size and mtime."""
@@ -20,7 +22,7 @@ def fingerprint(paths: Iterable[Path]) -> str:
 def atomic(path: Path) -> Iterator[Path]:
     """Yields a hidden path with the same suffix, which replaces `path` only if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{uuid.uuid4().hex}{path.suffix}")
+    partial = path.with_name(f"{PARTIAL}{uuid.uuid4().hex}{path.suffix}")
     try:
         yield partial
         partial.replace(path)

@@ -13,6 +13,7 @@ from jointmc.core.errors import UserError
 from jointmc.core.parallel import ordered_map
 from jointmc.core.trajectories import BACKGROUND, FramePoints, Segmentation
 from jointmc.core.video import Video
+from jointmc.decode.edge_aware import smooth_within_edges
 
 Positive = Annotated[float, Meta(gt=0)]
 WORKING_PIXELS = 854 * 480
@@ -69,9 +70,7 @@ def _object_score(guide: Image, pixels: Array, own: Array, settings: DenseSettin
     """Positive on the object. The points spread up to the image's edges; then each pixel's colour has its say."""
     votes = np.zeros((*guide.shape[:2], 2), np.float32)
     votes[pixels[:, 1], pixels[:, 0], (~own).view(np.uint8)] = 1
-    spread = cv2.ximgproc.fastGlobalSmootherFilter(
-        guide, votes, settings.smoothness, settings.edge_contrast, None, 0.25, 2
-    )
+    spread = smooth_within_edges(guide, votes, settings.smoothness, settings.edge_contrast)
     # A speck that no vote reaches gets those of its surroundings.
     spread += 0.05 * cv2.blur(cv2.blur(votes, (17, 17)), (17, 17))
     for_it = settings.object_weight * spread[..., 0]
@@ -82,6 +81,4 @@ def _object_score(guide: Image, pixels: Array, own: Array, settings: DenseSettin
     on, off = (np.bincount(colours.ravel(), (weights**2).ravel(), 4096) for weights in (share, 1 - share))
     likelihood = np.log((on / (on.sum() + 1) + 3e-4) / (off / (off.sum() + 1) + 3e-4)).astype(np.float32)
     logits = np.log((share + 0.02) / (1.02 - share)) + settings.colour_weight * likelihood[colours]
-    return cv2.ximgproc.fastGlobalSmootherFilter(
-        guide, np.tanh(logits / 2), settings.final_smoothness, settings.final_contrast, None, 0.25, 2
-    )
+    return smooth_within_edges(guide, np.tanh(logits / 2), settings.final_smoothness, settings.final_contrast)

@@ -1,7 +1,8 @@
 """Writes and scores one sequence's result. The dense masks are computed once for all their uses."""
 
+import glob
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,18 @@ class ExportSettings:
     report: bool
     all_boxes: bool
     graph: bool
+
+    def planned(self, stems: Iterable[str]) -> list[str]:
+        """Globs of the files that a run of these sequences may write."""
+        wanted = {
+            "tracks/{}.txt": True,
+            "trajectories/{}.dat": True,
+            "masks/{}/*.png": self.masks,
+            "overlay/{}.mp4": self.overlay,
+            "graphs/{}*.npz": self.graph,
+        }
+        per_sequence = [name.format(glob.escape(stem)) for stem in stems for name in wanted if wanted[name]]
+        return per_sequence + ["report.html"] * self.report
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,10 +24,18 @@ TOO_LARGE_FOR_MLFLOW = ("trajectories", "masks", "graphs")
 class Job:
     folder: RunFolder
     summary: Summary
+    configs: Mapping[str, str]
+    """The text of each file in .hydra. Hydra would write them before we know whether the folder is free."""
 
-    def begin(self) -> None:
-        """Called once the inputs are found, so that a mistyped name costs nobody an earlier result."""
-        self.folder.take()
+    def begin(self, planned: Iterable[str] = ()) -> None:
+        """Called once the inputs are found. `planned` are globs of the files that the job will write."""
+        if self.folder.is_taken:
+            return
+        self.folder.take(planned)
+        with self.folder.staged() as stage:
+            (stage / ".hydra").mkdir()
+            for name, text in self.configs.items():
+                (stage / f".hydra/{name}.yaml").write_text(text, "utf-8")
         self.save()
 
     def save(self) -> None:
@@ -55,14 +63,12 @@ def report_failure(error: BaseException, prefix: str = "") -> str:
     return message
 
 
-def run_job(work: Work, job: Job, hydra_files: list[Path]) -> None:
+def run_job(work: Work, job: Job, log_file: Path) -> None:
     """Failures are reported and left in the summary; only an interrupt is raised."""
     started = time.perf_counter()
     summary = job.summary
     logged = start_logging(job)
     try:
-        if summary.sweep:  # The sweep's page lists failed jobs too.
-            job.begin()
         work(job)
         summary.status = "FINISHED"
     except Exception as error:
@@ -72,14 +78,20 @@ def run_job(work: Work, job: Job, hydra_files: list[Path]) -> None:
         raise
     finally:
         try:
+            if summary.sweep:  # The sweep's page lists failed jobs too.
+                job.begin()
             job.save()
+            if summary.status == "FINISHED":
+                job.folder.complete()
         except (OSError, UserError) as error:
             if not summary.error:
                 job.fail(error)
+        if job.folder.path != job.folder.root:
+            log.warning("The earlier results in %s are kept; this run's are in %s.", job.folder.root, job.folder.path)
         if len(summary.failed) < len(summary.sequences):
             print(f"\n{summary.table()}\nResults: {job.folder.path}", flush=True)
         try:
-            end_logging(logged, job, hydra_files, time.perf_counter() - started)
+            end_logging(logged, job, log_file, time.perf_counter() - started)
         except UserError as error:
             job.fail(error)
         job.folder.release()
@@ -90,7 +102,7 @@ def start_logging(job: Job) -> LoggedRun:
     tags = {
         "command": summary.command,
         "code_version": summary.version,
-        "run_folder": str(job.folder.path),
+        "run_folder": str(job.folder.root),
         "mlflow.source.name": "jointmc",
         "mlflow.source.git.commit": git_commit(),
         "sweep": summary.sweep,
@@ -100,7 +112,7 @@ def start_logging(job: Job) -> LoggedRun:
     return LoggedRun(str(settings["experiment"]), str(name), summary.config, present)
 
 
-def end_logging(logged: LoggedRun, job: Job, hydra_files: list[Path], seconds: float) -> None:
+def end_logging(logged: LoggedRun, job: Job, log_file: Path, seconds: float) -> None:
     summary = job.summary
     metrics = summary.totals() | {"seconds": seconds}
     for name, stem in file_stems(summary.sequences).items():
@@ -114,5 +126,7 @@ def end_logging(logged: LoggedRun, job: Job, hydra_files: list[Path], seconds: f
     }
     present = {key: value for key, value in tags.items() if value}
     files = [name for name in sorted(job.folder.files) if name.parts[0] not in TOO_LARGE_FOR_MLFLOW]
-    files = [name for name in files + hydra_files if (job.folder.path / name).exists()]
-    logged.end(summary.status, metrics, present, job.folder.path, files)
+    in_root = [(job.folder.path / name).relative_to(job.folder.root) for name in files] + [Path(log_file.name)]
+    logged.end(
+        summary.status, metrics, present, job.folder.root, [one for one in in_root if (job.folder.root / one).exists()]
+    )

@@ -1,71 +1,77 @@
-"""Starts Hydra for one run or a sweep.
+"""Starts Hydra for one run or a sweep, and turns its errors into short messages."""
 
-`hydra.main` would compose the config twice, which doubles the start-up time, and it prints tracebacks.
-"""
-
+import argparse
+import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 
 import hydra
-from hydra._internal.hydra import Hydra
-from hydra._internal.utils import create_config_search_path, get_args_parser
-from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException, MissingConfigException
+from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
 from jointmc.core.errors import UserError
+from jointmc.experiment.config import CONF
 from jointmc.experiment.overrides import with_paths_quoted
 from jointmc.experiment.summary import Summary
-from jointmc.pipeline.config import CONF
+from jointmc.experiment.task import run_task
 
 
 def main(command: str, arguments: list[str]) -> None:
-    args = get_args_parser().parse_intermixed_args(arguments)
-    config_name = args.config_name or command
-    sweeping = args.multirun or "hydra.mode=MULTIRUN" in args.overrides
-    overrides = with_paths_quoted(args.overrides, sweeping)
-    with opened_hydra(args.config_dir) as app:
-        if args.hydra_help or args.cfg or args.info or args.shell_completion:
-            GlobalHydra.instance().clear()
-            sys.argv[1:] = arguments
-            hydra.main(str(CONF), config_name, version_base="1.3")(print)()
-        elif sweeping:
-            from jointmc.experiment.sweep import run_sweep
+    parser = argparse.ArgumentParser("jointmc", add_help=False, allow_abbrev=False)
+    parser.add_argument("-m", "--multirun", action="store_true")
+    parser.add_argument("-cn", "--config-name", default=command)
+    parser.add_argument("-cd", "--config-dir")
+    args, rest = parser.parse_known_args(arguments)
+    words = [word for word in rest if word.startswith("~") or ("=" in word and not word.startswith("-"))]
+    flags = [word for word in rest if word not in words]
+    sweeping = args.multirun or "hydra.mode=MULTIRUN" in words
+    overrides = with_paths_quoted(words, sweeping)
+    options = [
+        f"--config-name={args.config_name}",
+        *[f"--config-dir={args.config_dir}"] * bool(args.config_dir),
+        *flags,
+    ]
+    with _short_errors():
+        if sweeping and not flags:
+            from jointmc.experiment.sweep import plan_sweep
 
-            run_sweep(app, command, config_name, overrides)
-        elif run_once(app, command, config_name, overrides).error:
+            sweep = plan_sweep(command, args.config_name, args.config_dir, overrides)
+            sweep.run(partial(_start_hydra, options=[*options, "--multirun"]))
+        elif any(summary.error for summary in _runs(command, overrides, options)):
             sys.exit(1)
 
 
-def run_once(app: Hydra, command: str, config_name: str, overrides: list[str]) -> Summary:
-    from jointmc.experiment.task import run_task
+def run_once(command: str, overrides: list[str]) -> Summary:
+    with _short_errors():
+        return _runs(command, overrides, [f"--config-name={command}"])[0]
 
-    return app.run(config_name, partial(run_task, command, None), overrides).return_value
+
+def _runs(command: str, overrides: list[str], options: list[str]) -> list[Summary]:
+    """Empty where Hydra only prints something, as for `--cfg job`."""
+    summaries: list[Summary] = []
+    _start_hydra(lambda cfg: summaries.append(run_task(command, None, cfg)), overrides, options)
+    return summaries
+
+
+def _start_hydra(task: Callable[[DictConfig], object], overrides: list[str], options: list[str]) -> None:
+    # Hydra reads its arguments from here, and with this variable passes its errors on instead of printing them.
+    sys.argv[1:] = [*overrides, *options]
+    os.environ["HYDRA_FULL_ERROR"] = "1"
+    hydra.main(str(CONF), version_base="1.3")(lambda cfg: task(cfg))()
 
 
 @contextmanager
-def opened_hydra(config_dir: str | None = None) -> Iterator[Hydra]:
-    """`config_dir` holds a user's own choices, beside ours."""
-    hydra.version.setbase("1.3")
-    search_path = create_config_search_path(str(CONF))
-    if config_dir:
-        if not Path(config_dir).is_dir():
-            raise UserError(f"--config-dir {config_dir} is not a folder.")
-        search_path.append("command-line", f"file://{Path(config_dir).absolute()}")
+def _short_errors() -> Iterator[None]:
     try:
-        yield Hydra.create_main_hydra2("jointmc", search_path)
+        yield
     except (HydraException, OmegaConfBaseException) as error:
-        raise UserError(shortened(error)) from error
-    finally:
-        GlobalHydra.instance().clear()
-
-
-def shortened(error: Exception) -> str:
-    if isinstance(error, MissingConfigException) and error.options:
-        group, _, choice = str(error.missing_cfg_file).partition("/")
-        return f"There is no {group}={choice}. Choose from: {', '.join(error.options)}."
-    message = str(error).partition("Config search path:")[0].strip()
-    return f"{message}\n`jointmc --help` lists the choices, and `jointmc --cfg job` every setting."
+        if isinstance(error, MissingConfigException) and error.options:
+            group, _, choice = str(error.missing_cfg_file).partition("/")
+            raise UserError(f"There is no {group}={choice}. Choose from: {', '.join(error.options)}.") from error
+        message = str(error).partition("Config search path:")[0].strip()
+        raise UserError(
+            f"{message}\n`jointmc --help` lists the choices, and `jointmc --cfg job` every setting."
+        ) from error

@@ -37,7 +37,6 @@ class Tally:
 
 def run_samples(job: Job, samples: list[Sample], begin: Callable[[Sample], Finish], overlap: bool) -> None:
     """With `overlap`, one sequence is finished on a thread while the next begins."""
-    job.begin()
     tally = Tally(job)
     pending: Future[None] | None = None
     with ThreadPoolExecutor(1) as pool:

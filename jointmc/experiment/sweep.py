@@ -1,42 +1,76 @@
 """A multirun: the direction of tuning, and one table and page for all its jobs."""
 
 import uuid
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from hydra._internal.hydra import Hydra
-from hydra.types import RunMode
+import hydra
 from omegaconf import DictConfig
 
 from jointmc.core.errors import UserError
-from jointmc.experiment.overrides import override
+from jointmc.experiment.config import our_hydra
+from jointmc.experiment.objective import check_objective
+from jointmc.experiment.overrides import override, quoted, without_sweeps
+from jointmc.experiment.run_folder import RunFolder
 from jointmc.experiment.summary import Summary
 from jointmc.experiment.task import sweep_task
-from jointmc.metrics.scoring import LOWER_IS_BETTER
-from jointmc.report.figures import format_figure, headline
+from jointmc.report.figures import format_figure, headline, lower_is_better
+
+PAGE = "report.html"
+HYDRA_FILES = ("multirun.yaml", "optimization_results.yaml")
 
 
-def run_sweep(app: Hydra, command: str, config_name: str, overrides: list[str]) -> None:
-    cfg = app.compose_config(config_name, overrides, RunMode.MULTIRUN)
-    folder, sweep = Path(cfg.hydra.sweep.dir), uuid.uuid4().hex
-    tuning = "direction" in cfg.hydra.sweeper
+@dataclass(frozen=True)
+class Sweep:
+    command: str
+    overrides: list[str]
+    folder: RunFolder
+    objective: str | None
+    tuning: bool
+
+    def run(self, start_hydra: Callable[[Callable[[DictConfig], object], list[str]], None]) -> None:
+        folder, sweep = self.folder, uuid.uuid4().hex
+        folder.take([PAGE, *HYDRA_FILES])
+        try:
+            start_hydra(partial(sweep_task, self.command, sweep, self.tuning), self.overrides)
+        except RuntimeError as error:  # The launchers' own: no Slurm, a job past its time, a killed worker.
+            raise UserError(f"The launcher stopped: {str(error).strip()[:600]}") from error
+        finally:
+            folder.adopt(HYDRA_FILES)
+            jobs = jobs_of(sweep, folder.root)
+            if jobs:
+                report_sweep(folder, jobs, self.objective)
+            folder.release()
+
+
+def plan_sweep(command: str, config_name: str, config_dir: str | None, overrides: list[str]) -> Sweep:
+    own_choices = [f"hydra.searchpath=[{quoted(Path(config_dir).absolute())}]"] if config_dir else []
+    with our_hydra():
+        cfg = hydra.compose(config_name, [*own_choices, *without_sweeps(overrides)], return_hydra_config=True)
+    check_objective(cfg.objective)
+    folder, tuning = Path(cfg.hydra.sweep.dir).absolute(), "direction" in cfg.hydra.sweeper
+    if tuning and isinstance(cfg.hydra.sweeper.storage, str):
+        _create_study_database(cfg.hydra.sweeper.storage)
     # The user's overrides come later, and win.
-    ours = [f"hydra.sweeper.direction={direction_of(cfg)}"] if tuning else []
+    direction = "minimize" if lower_is_better(str(cfg.objective)) else "maximize"
+    ours = [f"hydra.sweeper.direction={direction}"] if tuning else []
     # The default folder is named after the time, which moves on.
     pinned = override("hydra.sweep.dir", folder)
+    return Sweep(command, [*ours, *overrides, pinned], RunFolder(folder), cfg.objective, tuning)
+
+
+def _create_study_database(url: str) -> None:
+    """The sweeper's optuna 2 never commits a new database's version under SQLAlchemy 2, unless this is automatic."""
+    from optuna.storages import RDBStorage
+    from sqlalchemy.exc import SQLAlchemyError
+
     try:
-        app.multirun(config_name, partial(sweep_task, command, sweep, tuning), [*ours, *overrides, pinned])
-    except RuntimeError as error:  # The launchers' own: no Slurm, a job past its time, a killed worker.
-        raise UserError(f"The launcher stopped: {str(error).strip()[:600]}") from error
-    finally:
-        if jobs := jobs_of(sweep, folder):
-            report_sweep(folder, jobs, cfg.objective)
-
-
-def direction_of(cfg: DictConfig) -> str:
-    objective = str(cfg.objective)
-    lower = objective in LOWER_IS_BETTER or objective.startswith(("energy", "seconds"))
-    return "minimize" if lower else "maximize"
+        RDBStorage(url, engine_kwargs={"isolation_level": "AUTOCOMMIT"})
+    except (SQLAlchemyError, ImportError) as error:
+        cause = str(error).splitlines()[0]
+        raise UserError(f"Cannot open hydra.sweeper.storage: {cause}. Name one such as sqlite:///study.db.") from error
 
 
 def jobs_of(sweep: str, folder: Path) -> dict[Path, Summary]:
@@ -53,14 +87,14 @@ def swept_values(jobs: list[Summary]) -> list[dict[str, str]]:
     return [{key: value for key, _, value in job} for job in pairs]
 
 
-def report_sweep(folder: Path, jobs: dict[Path, Summary], objective: str | None) -> None:
+def report_sweep(folder: RunFolder, jobs: dict[Path, Summary], objective: str | None) -> None:
     from jointmc.report.sweep_page import SweepRun, write_sweep_page
 
     runs = []
     print()
     for (path, job), values in zip(jobs.items(), swept_values(list(jobs.values())), strict=True):
-        page = path / "report.html"
-        link = page.as_posix() if (folder / page).exists() else None
+        page = path / PAGE
+        link = page.as_posix() if (folder.root / page).exists() else None
         error = job.error or (None if job.status == "FINISHED" else "It did not finish.")
         totals = job.totals()
         figures = {key: totals[key] for key in (*job.overall, objective or "energy") if key in totals}
@@ -68,5 +102,8 @@ def report_sweep(folder: Path, jobs: dict[Path, Summary], objective: str | None)
         cells = [f"{key}={value}" for key, value in values.items()]
         cells += [f"{key} {format_figure(key, figures[key])}" for key in headline(figures)]
         print(path, *cells, *["FAILED"] * bool(error), sep="  ")
-    write_sweep_page(folder / "report.html", f"Sweep of {len(runs)} runs", runs, objective)
-    print(f"Sweep: {folder / 'report.html'}")
+    with folder.staged() as stage:
+        write_sweep_page(stage / PAGE, f"Sweep of {len(runs)} runs", runs, objective)
+    if not all(run.error for run in runs):
+        folder.complete(keep=HYDRA_FILES)
+    print(f"Sweep: {folder.path / PAGE}")

@@ -1,8 +1,7 @@
 """`jointmc --help`. Hydra's own takes over a second to list the choices."""
 
-from jointmc.pipeline.config import choices_of
+from jointmc.experiment.config import GROUPS, choices_of
 
-GROUPS = ("dataset", "detector", "scene", "model", "potentials", "flow", "solver", "export")
 TEXT = """\
 jointmc segments and tracks the moving things in a video.
 

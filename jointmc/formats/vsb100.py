@@ -8,6 +8,7 @@ import numpy as np
 from jointmc.core.arrays import Array
 from jointmc.core.errors import UserError
 from jointmc.core.labels import Annotation
+from jointmc.core.opencv import require_contrib
 
 
 def read_annotations(path: Path, width: int, height: int) -> dict[int, Annotation]:
@@ -28,6 +29,7 @@ def read_annotations(path: Path, width: int, height: int) -> dict[int, Annotatio
 
 def _at_size(regions: Array, boundaries: Array, size: tuple[int, int]) -> Annotation:
     if regions.shape[::-1] != size:
+        require_contrib("Resizing VSB100's labels")
         regions = cv2.resize(regions, size, interpolation=cv2.INTER_NEAREST)
         lines = (cv2.resize(boundaries.astype(np.float32), size, interpolation=cv2.INTER_AREA) > 0) * np.uint8(255)
         boundaries = cv2.ximgproc.thinning(lines, thinningType=cv2.ximgproc.THINNING_GUOHALL)

@@ -64,9 +64,15 @@ def nearby_pairs(frames: Array, x: Array, reach: Array, gaps: Array, shots: Arra
     counts = (last - first) * (shots[np.minimum(later, len(shots) - 1)] == shots[frames, None])
     one = np.repeat(np.arange(len(frames)), counts.sum(axis=1))
     other = order[ranges(first.ravel(), counts.ravel())]
-    return np.stack([one, other], axis=1)[(frames[one] < frames[other]) | (one < other)].astype(np.int32)
+    pairs = np.stack([one, other], axis=1).astype(np.int32)
+    # Within a frame, the box that reaches further names the pair, whichever of the two is listed first.
+    own_reach = np.broadcast_to(reach, later.shape)[:, np.argmin(gaps)]
+    names_it = (own_reach[one] > own_reach[other]) | ((own_reach[one] == own_reach[other]) & (one < other))
+    same_frame = frames[one] == frames[other]
+    pairs[same_frame] = np.sort(pairs[same_frame], axis=1)
+    return pairs[~same_frame | names_it]
 
 
 def overlapping_pairs(frames: Array, boxes: Array, shots: Array) -> Array:
     """(m, 2) boxes of one frame that are near enough to overlap."""
-    return nearby_pairs(frames, centres(boxes)[:, 0].astype(float), 2 * boxes[:, 2:3], np.zeros(1, int), shots)
+    return nearby_pairs(frames, centres(boxes)[:, 0].astype(float), boxes[:, 2:3], np.zeros(1, int), shots)

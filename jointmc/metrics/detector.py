@@ -44,7 +44,7 @@ def score_frame(detections: Detections, truth: RegionMap, background: int, budge
     for budget in budgets:
         table = Contingency()
         table.add(truth.regions, painted * (painted <= budget), truth.weights)
-        counts = region_counts(table.table(), len(objects) + 1)
+        counts = region_counts(table.table(), len(objects) + 1, budget + 1)
         vi.append(counts.vi_precision + counts.vi_recall)
     return DetectorCounts(1, len(objects), (best >= np.array(THRESHOLDS)[:, None, None]).sum(axis=2), np.array(vi))
 

@@ -12,6 +12,7 @@ from jointmc.core.tracks import Tracks
 ROUNDING = float(np.finfo(np.float64).eps)
 MATCH_IOU = 0.5 - ROUNDING
 _PAIRS_AT_ONCE = 2**18
+_LARGEST_TABLE = 2**20
 
 
 @dataclass(frozen=True)
@@ -65,11 +66,23 @@ def heaviest_matching(rows: Array, columns: Array, weights: Array) -> Array:
     if not len(rows):
         return np.zeros(0, bool)
     rows, columns = _ranks(rows), _ranks(columns)
+    if (rows.max() + 1) * (columns.max() + 1) > _LARGEST_TABLE:
+        return _sparse_matching(rows, columns, weights)
     table = np.zeros((rows.max() + 1, columns.max() + 1))
     table[rows, columns] = weights
     picked = np.zeros(table.shape, bool)
     picked[linear_sum_assignment(table, maximize=True)] = True
     return picked[rows, columns]
+
+
+def _sparse_matching(rows: Array, columns: Array, weights: Array) -> Array:
+    from scipy.sparse import csr_array, eye_array, hstack
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    # Every row must be matched, so each gets a spare column of its own; every weight gains 1, since 0 is no edge.
+    table = hstack([csr_array((weights + 1.0, (rows, columns))), eye_array(rows.max() + 1)], format="csr")
+    table = csr_array((table.data, table.indices.astype(np.int32), table.indptr.astype(np.int32)), table.shape)
+    return min_weight_full_bipartite_matching(table, maximize=True)[1][rows] == columns
 
 
 def without_distractors(result: Tracks, truth: Tracks, unscored: UnscoredBoxes) -> Tracks:

@@ -54,9 +54,13 @@ class SparseCounts(Counts):
 class DenseCounts(Counts):
     regions: RegionCounts
     iou: float
+    """Summed over the `iou_sequences`: those with a labelled frame between their first and their last."""
+    iou_sequences: int
 
     def figures(self) -> dict[str, float]:
-        figures = self.regions.figures() | {"IoU": percent(self.iou, self.regions.sequences)}
+        figures = self.regions.figures()
+        if self.iou_sequences:
+            figures["IoU"] = percent(self.iou, self.iou_sequences)
         return {f"dense_{key}": value for key, value in figures.items()}
 
 
@@ -87,11 +91,11 @@ class SparseScorer(_RegionScorer):
         self._areas += self._count(regions)
         self._covered += self._count(regions[np.unique(pixels)])
 
-    def counts(self) -> SparseCounts:
+    def counts(self, cluster_count: int) -> SparseCounts:
         visible = self._areas > 0
         density = (self._covered[visible] / self._areas[visible]).sum() / max(visible.sum(), 1)
         region_count = int(visible.sum())
-        regions = region_counts(self._overlaps.table(), region_count)
+        regions = region_counts(self._overlaps.table(), region_count, cluster_count)
         return SparseCounts(regions, float(density), max(region_count - 1, 0))
 
     def _count(self, regions: Array) -> Array:
@@ -101,25 +105,30 @@ class SparseScorer(_RegionScorer):
 class DenseScorer(_RegionScorer):
     """Scores label maps; `add` takes each of `frames` once."""
 
-    def __init__(self, labels: RegionLabels) -> None:
+    def __init__(self, labels: RegionLabels, length: int) -> None:
         super().__init__(labels)
+        self._inner = range(1, length - 1)
+        """DAVIS skips the first and the last frame."""
         self._ious: list[float] = []
 
     def add(self, frame: int, result: Array) -> None:
         truth = self._labels.load(frame)
         self._overlaps.add(truth.regions, result, truth.weights)
-        labelled = truth.regions >= 0
-        self._ious.append(
-            mask_iou(labelled & (truth.regions != self._labels.background), labelled & (result != BACKGROUND))
-        )
+        if frame in self._inner:
+            labelled = truth.regions >= 0
+            objects, found = labelled & (truth.regions != self._labels.background), labelled & (result != BACKGROUND)
+            self._ious.append(mask_iou(objects, found))
 
-    def counts(self) -> DenseCounts:
-        table = self._overlaps.table()
-        return DenseCounts(region_counts(table, len(table)), float(np.mean(self._ious)))
+    def counts(self, cluster_count: int) -> DenseCounts:
+        table, iou = self._overlaps.table(), sum(self._ious) / max(len(self._ious), 1)
+        return DenseCounts(region_counts(table, len(table), cluster_count), iou, int(bool(self._ious)))
 
 
-def region_counts(table: Array, region_count: int) -> RegionCounts:
-    """Matches regions (rows) and clusters for the highest total F. One without a cluster has P = 1, R = 0."""
+def region_counts(table: Array, region_count: int, cluster_count: int) -> RegionCounts:
+    """Matches regions (rows) and clusters for the highest total F.
+
+    Where regions outnumber clusters, the surplus has P = 1 and R = 0. Any other unmatched region has P = R = 0.
+    """
     rows, columns = np.nonzero(table)
     common = table[rows, columns]
     precision, recall = common / table.sum(axis=0)[columns], common / table.sum(axis=1)[rows]
@@ -128,7 +137,7 @@ def region_counts(table: Array, region_count: int) -> RegionCounts:
     share = common / table.sum()
     return RegionCounts(
         sequences=1,
-        precision=float(precision[matched].sum() + region_count - matched.sum()) / max(region_count, 1),
+        precision=float(precision[matched].sum() + max(region_count - cluster_count, 0)) / max(region_count, 1),
         recall=float(recall[matched].sum()) / max(region_count, 1),
         extracted=max(int((f[matched] > EXTRACTED_F).sum()) - 1, 0),
         vi_precision=float(share @ np.log(1 / recall)),

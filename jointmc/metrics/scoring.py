@@ -10,7 +10,7 @@ from jointmc.core.arrays import Array
 from jointmc.core.errors import UserError
 from jointmc.core.labels import Labels
 from jointmc.core.tracks import Tracks
-from jointmc.core.trajectories import Segmentation
+from jointmc.core.trajectories import FramePoints, Segmentation
 from jointmc.core.video import Video
 from jointmc.metrics.clear import clear_mot
 from jointmc.metrics.comparison import Comparison
@@ -20,18 +20,13 @@ from jointmc.metrics.identity import identity_f1
 from jointmc.metrics.regions import DenseScorer, SparseScorer
 from jointmc.metrics.vsb100 import Vsb100Scorer
 
-LOWER_IS_BETTER = frozenset(
-    {"FAR", "ML", "FP", "FN", "IDs", "FM"}
-    | {f"{prefix}VI{part}" for prefix in ("", "dense_") for part in ("", "_precision", "_recall")}
-)
-
 
 class _FrameScorer(Protocol):
     frames: frozenset[int]
 
     def add(self, frame: int, result: Any) -> None: ...
 
-    def counts(self) -> Counts: ...
+    def counts(self, cluster_count: int) -> Counts: ...
 
 
 @dataclass(frozen=True)
@@ -58,7 +53,7 @@ def score_sequence(
     if segmentation is not None and labels.regions is not None:
         families += _score_frames([SparseScorer(labels.regions)], segmentation.frames())
     if masks is not None:
-        scorers: list[_FrameScorer] = [DenseScorer(labels.regions)] if labels.regions else []
+        scorers: list[_FrameScorer] = [DenseScorer(labels.regions, len(video))] if labels.regions else []
         if labels.annotations:
             scorers.append(Vsb100Scorer(labels.annotations))
         families += _score_frames(scorers, masks)
@@ -75,8 +70,11 @@ def overall(scores: Sequence[Scores]) -> dict[str, float]:
 
 
 def _score_frames(scorers: Sequence[_FrameScorer], results: Iterable[Any]) -> list[Counts]:
-    frame = -1
+    frame = highest_label = -1
     for frame, result in enumerate(results):
+        if scorers:
+            labels = result.labels if isinstance(result, FramePoints) else result
+            highest_label = max(highest_label, int(labels.max())) if labels.size else highest_label
         for scorer in scorers:
             if frame in scorer.frames:
                 scorer.add(frame, result)
@@ -86,4 +84,4 @@ def _score_frames(scorers: Sequence[_FrameScorer], results: Iterable[Any]) -> li
             f"The result has {frame + 1} frames, but the labels need {last_labelled + 1}. "
             "Score it on the frames that it was made from."
         )
-    return [scorer.counts() for scorer in scorers if scorer.frames]
+    return [scorer.counts(highest_label + 1) for scorer in scorers if scorer.frames]

@@ -9,6 +9,7 @@ import numpy as np
 
 from jointmc.core.arrays import Array
 from jointmc.core.labels import Annotations
+from jointmc.core.opencv import require_contrib
 from jointmc.metrics.contingency import Contingency
 from jointmc.metrics.counts import Counts, f_measure, percent
 
@@ -53,7 +54,7 @@ class Vsb100Scorer:
         for person, annotation in people.items():
             self._volumes[person].add(annotation.regions, result)
 
-    def counts(self) -> Vsb100Counts:
+    def counts(self, cluster_count: int) -> Vsb100Counts:
         volumes = (volume_counts(overlaps.table()) for overlaps in self._volumes.values())
         return Vsb100Counts(self._boundary, sum(volumes, PrecisionRecall()))
 
@@ -71,6 +72,7 @@ def volume_counts(table: Array) -> PrecisionRecall:
 
 def boundaries_of(label_map: Array) -> Array:
     """Lines one pixel wide, through the pixels whose lower right corner lies between two labels."""
+    require_contrib("Scoring VSB100")
     padded = np.pad(label_map, ((0, 1), (0, 1)), mode="edge")
     differs = (label_map != padded[:-1, 1:]) | (label_map != padded[1:, :-1]) | (label_map != padded[1:, 1:])
     # OpenCV's thinning leaves the outermost pixels alone, so give it a margin.

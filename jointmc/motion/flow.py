@@ -11,6 +11,7 @@ from natsort import natsorted
 
 from jointmc.core.arrays import Array
 from jointmc.core.errors import UserError
+from jointmc.core.opencv import require_contrib
 from jointmc.core.video import Clip
 from jointmc.formats.flo import read_flow
 
@@ -82,6 +83,9 @@ class DeepFlow:
     """Variational flow (Weinzaepfel et al. 2013), the closest relative of the papers' LDOF in OpenCV."""
 
     resolution: Resolution
+
+    def __post_init__(self) -> None:
+        require_contrib("flow=accurate")
 
     def inputs(self, clip: Clip) -> list[Path]:
         return []

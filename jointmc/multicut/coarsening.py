@@ -6,6 +6,8 @@ from jointmc.core.arrays import Array
 from jointmc.multicut.adjacency import NONE, Graph, count_nodes, kernel, singletons
 
 LARGEST_GROUP = 24
+LEAST_SHRINKING = 0.1
+"""The share of its nodes that a level must lose, or else its groups may grow past that size."""
 SLACK = 2.0
 """A group's size counts against it once it outweighs the node about this many times."""
 SETTLED = 0.15
@@ -19,9 +21,13 @@ def coarsen(graph: Graph, guide: Array, weights: Array, random: np.random.Genera
     count = count_nodes(graph)
     run = min(LOCAL_RUN, count // 256 + 1)
     order = (random.permutation(-(-count // run))[:, None] * run + random.permutation(run)).ravel()
+    order = order[order < count].astype(np.uint32)
     groups, sizes = np.full(count, NONE, np.uint32), np.zeros(count, np.uint32)
-    leaders = singletons(count)
-    _gather(*graph, guide, order[order < count].astype(np.uint32), leaders, sizes, weights.copy(), np.zeros(count))
+    leaders, weights, pull = singletons(count), weights.copy(), np.zeros(count)
+    _gather(*graph, guide, order, leaders, sizes, weights, pull, LARGEST_GROUP)
+    if sizes.max(initial=0) == LARGEST_GROUP and sizes.sum() < LEAST_SHRINKING * count:
+        # A hub's followers have nobody else to join, and a few at a level would take quadratic time.
+        _gather(*graph, guide, order[leaders[order] == order], leaders, sizes, weights, pull, count)
     return groups, _number(leaders, groups, sizes)
 
 
@@ -36,6 +42,7 @@ def _gather(
     followers: Array,
     weights: Array,
     pull: Array,
+    largest: int,
 ) -> None:
     """Each node that is still alone joins the group with the most pull for its size.
 
@@ -54,7 +61,7 @@ def _gather(
             # Squared, so that the common case is one comparison that fails.
             size = weights[leader] + slack
             better = total * abs(total) > best_score * size
-            if better and followers[leader] < LARGEST_GROUP and guide[leader] == guide[node]:
+            if better and followers[leader] < largest and guide[leader] == guide[node]:
                 best, best_score = leader, total * total / size
         if best != node:
             leaders[node] = best

@@ -8,11 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from jointmc.core.arrays import Array
-from jointmc.multicut.adjacency import Graph, connected_clusters, contract, count_labels, per_group
+from jointmc.multicut import gaec
+from jointmc.multicut.adjacency import Graph, connected_clusters, contract, count_labels, per_group, singletons
 from jointmc.multicut.coarsening import borders_apart, coarsen
 from jointmc.multicut.moves import anneal, move_nodes
 from jointmc.multicut.problem import Outcome, Search
 
+MOST_LEVELS = 40
+"""Where each join only enables the next, levels barely shrink; greedy contraction then finishes the job."""
 SMALL_NODES = 1000
 SMALL_EFFORT = 8e7
 """What a dense graph of at most SMALL_NODES may take, if it proves hard."""
@@ -50,16 +53,21 @@ class _Level:
     weights: Array
     """How many of the given nodes each node stands for."""
     search: Search
+    depth: int = 0
 
     @property
     def attempt_effort(self) -> int:
         return 10 * len(self.graph.costs) + CALL_EFFORT
 
     def contracted(self, groups: Array, count: int) -> "_Level":
-        return _Level(contract(self.graph, groups, count), np.bincount(groups, self.weights), self.search)
+        return _Level(
+            contract(self.graph, groups, count), np.bincount(groups, self.weights), self.search, self.depth + 1
+        )
 
     def fresh(self) -> Array:
         """A cycle from nothing: clusters grow side by side, and are refined at every level on the way back."""
+        if self.depth > MOST_LEVELS:
+            return self._greedy(singletons(len(self.weights)))
         groups, count = coarsen(self.graph, np.zeros(len(self.weights), np.uint32), self.weights, self.search.random)
         deeper = count < len(groups) and self.search.seconds_left()
         labels = self.contracted(groups, count).fresh()[groups] if deeper else groups
@@ -68,6 +76,8 @@ class _Level:
 
     def improved(self, labels: Array) -> Array:
         """A cycle that coarsens within the clusters, so that ever larger parts of them can move."""
+        if self.depth > MOST_LEVELS:
+            return self._greedy(labels)
         groups, count = coarsen(self.graph, labels, self.weights, self.search.random)
         deeper = count < len(groups) and self.search.seconds_left()
         labels = self._improved_by(groups, count, labels) if deeper else labels.copy()
@@ -80,6 +90,9 @@ class _Level:
         labels = self._improved_by(pieces, count_labels(pieces), better)
         move_nodes(self.graph, labels)
         return connected_clusters(self.graph, labels)
+
+    def _greedy(self, labels: Array) -> Array:
+        return _renumbered(gaec.minimise(self.graph, labels, self.search).labels)
 
     def _improved_by(self, groups: Array, count: int, labels: Array) -> Array:
         return self.contracted(groups, count).improved(_renumbered(per_group(labels, groups)))[groups]

@@ -18,13 +18,16 @@ import numpy as np
 from filelock import FileLock
 
 from jointmc.core.arrays import Array
-from jointmc.core.files import atomic
+from jointmc.core.files import PARTIAL, atomic
+from jointmc.core.journal import Journal
+from jointmc.pipeline.messages import recording, replay
 
 log = logging.getLogger(__name__)
 
 NamedArrays = Iterable[tuple[str, Array]]
 ABANDONED_SECONDS = 24 * 3600
 """A partial file that nobody has written to for this long is a killed run's."""
+_MESSAGES = ".messages"
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -70,30 +73,38 @@ class Cache:
         path = self.folder / "stages" / f"{stage}-{digest[:32]}.npz"
         with FileLock(path.with_suffix(".lock")):
             if entry := _opened(path):
+                replay(entry.get(_MESSAGES))
                 return entry
             with atomic(path) as partial:
-                _write(partial, compute())
+                _write(partial, _with_messages(compute))
             entry = Entry(path)
-        self._evict()
+        with FileLock(path.with_name(".lock")):
+            journal = Journal(path.parent)
+            journal.add([Path(path.name)])
+            self._evict(journal)
         return entry
 
-    def _evict(self) -> None:
-        files = []
-        for path in (self.folder / "stages").glob("*.npz"):
-            with suppress(FileNotFoundError):  # Other jobs evict too.
-                stat = path.stat()
-                if not path.name.startswith("."):
-                    files.append((stat.st_mtime, stat.st_size, path))
-                elif time.time() - stat.st_mtime > ABANDONED_SECONDS:
+    def _evict(self, journal: Journal) -> None:
+        for path in journal.folder.glob(f"{PARTIAL}*"):
+            with suppress(FileNotFoundError):  # Its job has just finished.
+                if time.time() - path.stat().st_mtime > ABANDONED_SECONDS:
                     path.unlink()
-        size = sum(size for _, size, _ in files)
-        for _, entry_size, path in sorted(files):
-            if size <= self.limit:
-                return
-            size -= entry_size
-            for stale in (path, path.with_suffix(".lock")):
-                with suppress(OSError):  # Windows keeps an open file.
-                    stale.unlink()
+        stats = {name: (journal.folder / name).stat() for name in journal.digests if (journal.folder / name).exists()}
+        excess, stale = sum(stat.st_size for stat in stats.values()) - self.limit, journal.digests.keys() - stats.keys()
+        for name in sorted(stats, key=lambda name: stats[name].st_mtime):
+            if excess > 0:
+                excess -= stats[name].st_size
+                stale.add(name)
+        for name in stale:
+            with suppress(OSError):  # Windows keeps an open file.
+                journal.remove([name])
+                (journal.folder / name).with_suffix(".lock").unlink(missing_ok=True)
+
+
+def _with_messages(compute: Callable[[], NamedArrays]) -> NamedArrays:
+    with recording() as messages:
+        yield from compute()
+    yield _MESSAGES, np.array(messages, str)
 
 
 def _opened(path: Path) -> Entry | None:

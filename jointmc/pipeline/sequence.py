@@ -22,7 +22,7 @@ from jointmc.decode.limbs import owners_of_limbs
 from jointmc.decode.stitching import stitch
 from jointmc.decode.tracks import detection_ids, tracks_of
 from jointmc.graph.edges import Edges
-from jointmc.pipeline.limits import windows_at_once
+from jointmc.pipeline.limits import refuse_if_too_large, windows_at_once
 from jointmc.pipeline.method import Method
 from jointmc.pipeline.result import Result
 from jointmc.pipeline.solving import SolvedWindow, WindowGraph, solve_window
@@ -30,6 +30,7 @@ from jointmc.pipeline.stages import Stages
 
 
 def run_sequence(clip: Clip, method: Method, cached: bool = True) -> Result:
+    refuse_if_too_large(clip, method)
     stages, seconds = Stages(clip, method, method.models_for(clip.name), cached), dict[str, float]()
     with _timed(seconds, "detect"):
         proposals = stages.proposals

@@ -21,7 +21,7 @@ from jointmc.graph.potentials import HighPotential, LowLevel, SourceLinks, onto_
 from jointmc.motion.points import STEP, Motion, gather
 from jointmc.motion.tracker import track_points
 from jointmc.pipeline.cache import Cache, Entry, NamedArrays, Unstored
-from jointmc.pipeline.limits import refuse_if_too_large, windows_at_once
+from jointmc.pipeline.limits import refuse_if_disk_is_short, windows_at_once
 from jointmc.pipeline.method import Method
 from jointmc.pipeline.windows import Window, plan_windows, rows_in
 
@@ -165,7 +165,7 @@ class Stages:
         clip, method, settings = self.clip, self.method, self.method.settings
 
         def compute() -> Iterator[tuple[str, Array]]:
-            refuse_if_too_large(clip, method)
+            refuse_if_disk_is_short(clip, method)
             steps = np.empty(len(clip.video), STEP)
             tracked = track_points(clip, method.flow, settings.sampling, method.tracker, settings.threads)
             for frame, (points, steps[frame]) in enumerate(tracked):

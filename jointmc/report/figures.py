@@ -44,6 +44,13 @@ GROUPS: dict[str, dict[str, str]] = {
     },
 }
 MEANINGS = {key: meaning for group in GROUPS.values() for key, meaning in group.items()}
+STAGES = ("detect", "trajectories", "graph", "solve", "decode", "export")
+MEASURES = (
+    *("energy", "energy_low", "energy_high", "energy_cross", "lower_bound"),
+    *(f"seconds_{stage}" for stage in STAGES),
+)
+"""What a run reports without labels."""
+_ERRORS = frozenset({"FAR", "ML", "FP", "FN", "IDs", "FM", *_VI, *(f"dense_{key}" for key in _VI)})
 UNRANKED = frozenset({"GT", "PT", "O_total", "D"})
 """Neither end of these is the better one."""
 
@@ -53,6 +60,10 @@ _DECIMALS = (
     | {"D": 2, "FAR": 2}
     | {f"{prefix}{key}": 3 for prefix in ("", "dense_") for key in _VI}
 )
+
+
+def lower_is_better(key: str) -> bool:
+    return key in _ERRORS or (key in MEASURES and key != "lower_bound")
 
 
 def format_figure(key: str, value: float) -> str:

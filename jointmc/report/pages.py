@@ -8,8 +8,7 @@ from urllib.parse import quote
 import jinja2
 
 from jointmc.core.files import atomic
-from jointmc.metrics.scoring import LOWER_IS_BETTER
-from jointmc.report.figures import MEANINGS, format_figure
+from jointmc.report.figures import MEANINGS, format_figure, lower_is_better
 
 
 def write_page(path: Path, template: str, **values: Any) -> None:
@@ -20,7 +19,7 @@ def write_page(path: Path, template: str, **values: Any) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(format_figure=format_figure, meanings=MEANINGS, lower_is_better=LOWER_IS_BETTER)
+    environment.globals.update(format_figure=format_figure, meanings=MEANINGS, lower_is_better=lower_is_better)
     environment.filters["relative_url"] = _relative_url
     page = environment.get_template(template).render(values)
     with atomic(path) as partial:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from jointmc.metrics.scoring import LOWER_IS_BETTER
-from jointmc.report.figures import MEANINGS, UNRANKED, grouped, headline
+from jointmc.report.figures import MEANINGS, UNRANKED, grouped, headline, lower_is_better
 from jointmc.report.pages import write_page
 from jointmc.report.plots import Curve, Panel, render
 
@@ -75,7 +74,7 @@ def _panel(
 
 
 def _best(runs: Sequence[SweepRun], key: str) -> float:
-    return (min if key in LOWER_IS_BETTER else max)(run.figures[key] for run in runs if key in run.figures)
+    return (min if lower_is_better(key) else max)(run.figures[key] for run in runs if key in run.figures)
 
 
 def _values(runs: Sequence[SweepRun], name: str) -> set[str]:

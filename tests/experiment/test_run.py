@@ -75,6 +75,23 @@ def test_a_second_run_into_a_folder_replaces_the_first_and_spares_other_files(jo
     assert not (tmp_path / "out/report.html").exists()
 
 
+def test_a_run_keeps_what_it_reads_and_a_failed_one_keeps_everything(jointmc, sequence, tmp_path):
+    own = ("dataset=video", f"dataset.path={sequence}", "detector=public", "model=boxes", "hydra.run.dir=o")
+    jointmc(*own)
+    before = {path: path.read_bytes() for path in (tmp_path / "o").rglob("*.*") if path.is_file()}
+    assert "this run reads it" in jointmc(*own, f"dataset.boxes=o/tracks/{sequence.name}.txt", fails=True).stderr
+    assert "earlier results" in jointmc(*own, "detector.path=mistyped.txt", fails=True).stderr
+    assert {path.name for path in before if path.read_bytes() != before[path]} == {"jointmc.log", ".jointmc-files"}
+
+
+def test_relative_paths_start_where_the_command_did(jointmc, sequence, tmp_path):
+    shutil.copytree(sequence, tmp_path / "vidéo (1)")
+    own = ("dataset=video", "dataset.path=vidéo (1)", "dataset.boxes=vidéo (1)/gt/gt.txt", "detector=public")
+    jointmc(*own, "model=boxes", "hydra.job.chdir=true", "hydra.run.dir=out")
+    assert metrics(tmp_path / "out")["overall"]["MOTA"] == 100
+    assert list(tmp_path.rglob("mlflow.db")) == [tmp_path / "outputs/mlflow.db"]
+
+
 def test_a_bad_sequence_fails_the_run_but_not_the_others(jointmc, sequence, tmp_path):
     for name in ("bad", "good"):
         shutil.copytree(sequence, tmp_path / "data/MOT15/train" / name)
@@ -97,6 +114,7 @@ def test_a_bad_sequence_fails_the_run_but_not_the_others(jointmc, sequence, tmp_
         ("dataset=video dataset.path=absent.mp4", "does not exist"),
         ("detector=file", "detector.path="),
         ("clip.mp4", "dataset=video"),
+        ("-m prior=0.4,0.5 objective=hota", "no objective=hota"),
     ],
 )
 def test_a_mistake_gets_a_short_message(jointmc, arguments, message):
@@ -131,7 +149,7 @@ def test_a_full_disk_gets_a_message(sequence, tmp_path):
         ["bash", "-c", command, sys.executable, ROOT / "run.py", sequence], cwd=tmp_path, capture_output=True, text=True
     )
     assert done.returncode and "The disk is full" in done.stderr and "Traceback" not in done.stderr
-    assert not list(tmp_path.rglob(".partial-*"))
+    assert not list(tmp_path.rglob(".jointmc-partial-*"))
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])

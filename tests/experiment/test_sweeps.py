@@ -27,6 +27,7 @@ def test_optuna_tunes_a_metric_in_its_own_direction(jointmc, tmp_path):
         "hydra.sweeper.sampler.seed=1",
         "hydra.sweeper.n_trials=4",
         "hydra.sweeper.n_jobs=1",
+        "hydra.sweeper.storage=sqlite:///study.db",
     )
     for objective, best in (("HOTA", max), ("FN", min)):
         jointmc(
@@ -36,6 +37,7 @@ def test_optuna_tunes_a_metric_in_its_own_direction(jointmc, tmp_path):
             "tracks.max_gap=interval(0,1)",
             *search,
             f"objective={objective}",
+            f"hydra.sweeper.study_name={objective}",
             f"hydra.sweep.dir={objective}",
         )
         values = [
@@ -43,6 +45,18 @@ def test_optuna_tunes_a_metric_in_its_own_direction(jointmc, tmp_path):
         ]
         found = (tmp_path / objective / "optimization_results.yaml").read_text().partition("best_value:")[2]
         assert len(set(values)) > 1 and float(found) == best(values)
+
+
+def test_a_sweep_replaces_its_own_page_but_not_the_users(jointmc, tmp_path):
+    sweep = ("-m", "model=boxes", "export=minimal", "hydra.sweep.dir=sweep")
+    jointmc(*sweep, "prior=0.4")
+    jointmc(*sweep, "prior=0.61")
+    assert json.loads((tmp_path / "sweep/0/run.json").read_text())["config"]["prior"] == 0.61
+    assert not list(tmp_path.rglob("incomplete"))
+    (tmp_path / "sweep/report.html").write_text("mine")
+    assert "report.html is in the way" in jointmc(*sweep, "prior=0.7", fails=True).stderr
+    assert (tmp_path / "sweep/report.html").read_text() == "mine"
+    assert json.loads((tmp_path / "sweep/0/run.json").read_text())["config"]["prior"] == 0.61
 
 
 @pytest.mark.slow

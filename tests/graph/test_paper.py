@@ -7,13 +7,13 @@ from jointmc.core.config import build
 from jointmc.core.detections import Detections, Proposals
 from jointmc.core.trajectories import Trajectories
 from jointmc.detection.nodes import with_template
+from jointmc.experiment.config import compose
 from jointmc.graph.asynchronous import continuations
 from jointmc.graph.distances import pair_distances
 from jointmc.graph.edges import COST_LIMIT, Edges, Weighting, Weightings, joint_graph
 from jointmc.graph.neighbours import neighbour_pairs
 from jointmc.graph.potentials import LowLevel, onto_nodes
 from jointmc.motion.points import CUES, STEP, Motion
-from jointmc.pipeline.config import compose
 
 MODEL = compose({"potentials": "paper", "scene": "objects"})["model"]
 LOW, HIGH, CROSS = (build(MODEL[key], key) for key in ("low", "high", "cross"))

@@ -5,13 +5,13 @@ import pytest
 from jointmc.core.config import build
 from jointmc.core.labels import Annotations, Labels
 from jointmc.datasets.mot15 import open_sequence, sequence_labels
+from jointmc.experiment.config import compose
 from jointmc.formats.freiburg import read_trajectories
 from jointmc.formats.mot import read_tracks
 from jointmc.formats.tud import read_annotations as read_tud
 from jointmc.formats.video import video_without_frames
 from jointmc.formats.vsb100 import read_annotations
 from jointmc.metrics.scoring import score_sequence
-from jointmc.pipeline.config import compose
 
 pytestmark = pytest.mark.data
 
@@ -45,6 +45,9 @@ def test_cars1_scores_as_in_the_fbms_evaluator(data_root):
     segmentation = read_trajectories(data_root / "reference/freiburg/cars1_Tracks19.dat", clip.video)
     figures = score_sequence(labels, clip.video, segmentation=segmentation).figures()
     assert [figures[key] for key in "DPRFO"] == pytest.approx([4.08015, 88.9541, 97.4404, 93.004, 2], abs=1e-3)
+    missed = read_trajectories(data_root.parent / "cases/cars1-missed-object.dat", clip.video)
+    figures = score_sequence(labels, clip.video, segmentation=missed).figures()
+    assert [figures[key] for key in "PRF"] == pytest.approx([66.2949, 66.4544, 66.3746], abs=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,11 @@ def test_a_region_without_a_cluster_has_full_precision_and_no_recall():
     assert pick(scores, "P", "R", "O", "VI_precision", "VI_recall") == [75, 50, 0, 0, math.log(2)]
 
 
+def test_a_missed_region_has_no_precision_once_there_are_enough_clusters():
+    assert pick(sparse(region_labels(HALVES), [0, 1], [0, 1]), "P", "R") == [50, 25]
+    assert pick(sparse(region_labels(HALVES), range(8), [1] * 8), "P", "R") == [25, 50]
+
+
 def test_a_split_object_costs_recall():
     scores = sparse(region_labels(HALVES), range(8), [0, 0, 0, 0, 1, 1, 2, 2])
     assert pick(scores, "P", "R", "O", "VI_precision", "VI_recall") == [100, 75, 0, math.log(2) / 2, 0]
@@ -60,10 +65,15 @@ def test_overall_f_comes_from_the_mean_precision_and_recall():
     assert total["F"] == pytest.approx(2 * 87.5 * 75 / 162.5)
 
 
-def test_dense_masks_are_scored_over_all_pixels_and_iou_ignores_ids():
+def test_dense_masks_are_scored_over_all_pixels_and_iou_ignores_ids_and_the_end_frames():
     masks = np.array([[[0, 0, 0, 0, 5, 5, 5, 5]], [[0, 0, 0, 0, 0, 0, 5, 300]]], np.uint16)
     scores = score_sequence(region_labels(HALVES, frames=(0, 1)), VIDEO, masks=iter(masks))
-    assert pick(scores, "dense_P", "dense_R", "dense_O", "dense_IoU") == [90, 100 * (1 + 5 / 8) / 2, 1, 75]
+    assert pick(scores, "dense_P", "dense_R", "dense_O") == [90, 100 * (1 + 5 / 8) / 2, 1]
+    assert "dense_IoU" not in scores.figures()
+    inner = score_sequence(
+        region_labels(HALVES, frames=range(4)), blank_video(4), masks=[0 * masks[0], *masks, 0 * masks[0]]
+    )
+    assert pick(inner, "dense_IoU") == [75]
 
 
 @pytest.mark.parametrize("labels", [Labels(), region_labels(HALVES)])

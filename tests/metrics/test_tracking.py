@@ -1,4 +1,5 @@
 import math
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -88,3 +89,14 @@ def test_overlaps_found_in_blocks_are_the_same(monkeypatch):
     whole = score(truth, result).figures()
     monkeypatch.setattr(matching, "_PAIRS_AT_ONCE", 1)
     assert score(truth, result).figures() == whole
+
+
+def test_a_result_whose_every_box_has_a_new_id_is_scored_in_little_memory():
+    rows = [(frame, 20 * frame + column, 30 * column) for frame in range(900) for column in range(20)]
+    tracks = tracks_of(*rows)
+    score_sequence(Labels(tracks_of(*rows[:2000])), blank_video(900), tracks)  # Imports SciPy's solvers.
+    tracemalloc.start()
+    figures = score_sequence(Labels(tracks), blank_video(900), tracks).figures()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert figures["IDF1"] == 100 and peak < 10**8

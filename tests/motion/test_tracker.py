@@ -4,10 +4,10 @@ import pytest
 from jointmc.core.config import build, convert
 from jointmc.core.trajectories import Trajectories
 from jointmc.core.video import Clip
+from jointmc.experiment.config import compose
 from jointmc.formats.video import video_of_arrays
 from jointmc.motion.points import CUES, gather
 from jointmc.motion.tracker import TrackerSettings, track_points
-from jointmc.pipeline.config import compose
 
 
 def tracked(frames, sampling=8):

@@ -224,3 +224,17 @@ def test_ilp_proves_the_optima_of_cp_lib(data_root, name):
     instance = np.load(data_root / f"reference/multicut/{name}.npz")
     result = solve(instance["edges"], instance["costs"], method="ilp")
     assert result.lower_bound == result.energy == instance["optimum"]
+
+
+@pytest.mark.parametrize("hubs", [1, 3])
+def test_a_star_is_one_cluster(hubs):
+    edges = [(hub, leaf) for hub in range(hubs) for leaf in range(hubs, 20_000)]
+    assert solve(edges, np.ones(len(edges))).labels.max() == 0
+
+
+def test_a_chain_in_which_each_join_enables_the_next_is_one_cluster():
+    count = 3000
+    attracted = [(node, node + step) for step in (1, 2) for node in range(count - step)]
+    repelled = [(node, node + 3) for node in range(count - 3)]
+    costs = [1.0] * len(attracted) + [-0.5] * len(repelled)
+    assert solve(attracted + repelled, costs).energy <= 0

@@ -1,3 +1,4 @@
+import logging
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -60,3 +61,25 @@ def test_the_entry_used_longest_ago_goes_first_and_stays_readable(tmp_path):
     third = entry(tmp_path, Counted(), 3, limit=2.5 * path.stat().st_size)
     assert {path.stem for path in tmp_path.rglob("*.npz")} == {first.key, third.key}
     assert second["a"].sum() == 4950
+
+
+def test_only_the_caches_own_unchanged_entries_are_evicted(tmp_path):
+    changed = tmp_path / "stages" / f"{entry(tmp_path, Counted(), 1).key}.npz"
+    untouched = tmp_path / "stages" / f"{entry(tmp_path, Counted(), 2).key}.npz"
+    mine = [changed, tmp_path / "stages/mine.npz", tmp_path / "stages/.hidden.npz"]
+    for path in mine:
+        path.write_text("mine")
+        os.utime(path, (0, 0))
+    entry(tmp_path, Counted(), 3, limit=0)
+    assert [path.read_text() for path in mine] == ["mine"] * 3
+    assert not untouched.exists()
+
+
+def test_a_cached_stage_says_what_it_said_the_first_time(tmp_path, caplog):
+    def warns():
+        logging.getLogger("jointmc.example").warning("Dropped %d boxes (100%%).", 3)
+        return [("a", np.ones(1))]
+
+    entry(tmp_path, warns)
+    entry(tmp_path, Counted())
+    assert caplog.messages == ["Dropped 3 boxes (100%)."] * 2

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 import pytest
 
 from jointmc.core.labels import Annotation, Annotations, Labels
-from jointmc.metrics.scoring import LOWER_IS_BETTER, score_sequence
+from jointmc.metrics.scoring import score_sequence
 from jointmc.report.figures import MEANINGS
 from jointmc.report.run_page import SequenceReport, write_report
 from jointmc.report.sweep_page import SweepRun, sweep_panels, write_sweep_page
@@ -35,11 +35,11 @@ def test_a_run_without_labels_or_video_still_has_a_report(tmp_path):
 
 
 def test_every_figure_is_explained():
-    regions, tracks = region_labels([[0, 1]]).regions, tracks_of((0, 1, 0))
+    regions, tracks = region_labels([[0, 1]], frames=(1,)).regions, tracks_of((0, 1, 0))
     mask = regions.load(0).regions
     labels = Labels(tracks, regions, Annotations((0,), lambda _: {0: Annotation(mask, mask > 0)}))
-    scores = score_sequence(labels, blank_video(2), tracks, still_points([(0, 0)], [0]), [mask, mask])
-    assert scores.figures().keys() == MEANINGS.keys() > LOWER_IS_BETTER
+    scores = score_sequence(labels, blank_video(3), tracks, still_points([(0, 0)], [0]), [mask] * 3)
+    assert scores.figures().keys() == MEANINGS.keys()
 
 
 def test_the_sweep_marks_the_best_in_each_figures_own_direction(sweep_page):
@@ -47,6 +47,14 @@ def test_the_sweep_marks_the_best_in_each_figures_own_direction(sweep_page):
     assert page.count("<table") == page.count('class="best"') == 1
     assert "<b>3</b>" in page
     assert "<b>9</b>" not in page
+
+
+@pytest.mark.parametrize("key", ["energy", "seconds_solve"])
+def test_the_lowest_energy_or_time_is_the_best(tmp_path, key):
+    runs = [SweepRun({"solver": name}, {key: value}) for name, value in (("kl", 3), ("gaec", 9))]
+    write_sweep_page(tmp_path / "s.html", "clip", runs, key)
+    page = (tmp_path / "s.html").read_text("utf-8")
+    assert "<b>3.0</b>" in page and "<b>9.0</b>" not in page
 
 
 def test_a_grid_is_plotted_along_its_numeric_parameter():

@@ -12,7 +12,6 @@ handlers:
     class: logging.FileHandler
     formatter: timed
     filename: ${hydra.runtime.output_dir}/${hydra.job.name}.log
-    mode: w
     encoding: utf-8
     errors: backslashreplace
 root:

@@ -16,6 +16,7 @@ from jointmc.core.arrays import Array, Image
 from jointmc.core.boxes import area, containment, from_corners, iou
 from jointmc.core.crops import over_box
 from jointmc.core.detections import MASK_SIZE, Detections
+from jointmc.core.opencv import require_contrib
 from jointmc.core.progress import progress
 from jointmc.core.video import Clip, Video
 from jointmc.detection.lsda.regions import selective_search
@@ -88,6 +89,7 @@ class Lsda(BoxSource):
     per_frame: Annotated[int, Meta(ge=1)]
 
     def find(self, clip: Clip, scene: Scene, threads: int) -> Detections:
+        require_contrib("detector=lsda")
         ways_out, found = f"Or do without the classifier. {self.how_to_store(clip)}", []
         with inference("detector=lsda", self.device, threads, ways_out) as device:
             with loading(f"detector.weights={self.weights}", f"Name a timm model trained on ImageNet. {ways_out}"):

@@ -8,11 +8,11 @@ from jointmc.core.config import build, convert
 from jointmc.core.errors import UserError
 from jointmc.core.parallel import libraries_on_one_thread
 from jointmc.experiment.commands import run
+from jointmc.experiment.config import compose
 from jointmc.experiment.job import Job, Work
 from jointmc.experiment.overrides import values_of
 from jointmc.graph.models import format_fits
 from jointmc.graph.training import Training
-from jointmc.pipeline.config import compose
 from jointmc.pipeline.fitting.examples import Case
 from jointmc.pipeline.fitting.fit import fit_roles
 from jointmc.pipeline.fitting.noise import NoisyDetector
@@ -40,7 +40,7 @@ def prepare(config: dict[str, Any], folder: Path) -> Work:
             cases = [case for one in configs for case in cases_of(one, settings.noisy_copies)]
             if not cases:
                 raise UserError("No sequence here has labels to fit to. See docs/datasets.md.")
-            job.begin()
+            job.begin([FILE])
             fits = fit_roles(cases, settings.only, settings.roles, method.settings.threads)
         with job.folder.staged() as stage:
             (stage / FILE).write_bytes(format_fits(fits))
@@ -48,8 +48,9 @@ def prepare(config: dict[str, Any], folder: Path) -> Work:
         left_out = all(fit.without for fit in fits.values())
         if left_out:
             job.summary.notes.append("Each sequence was scored with the fits that left it out.")
-        config["potentials"] |= {"path": str(folder / FILE), "leave_out": left_out}
+        config["potentials"] |= {"path": str(job.folder.path / FILE), "leave_out": left_out}
         run.prepare(config, folder)(job)
+        config["potentials"]["path"] = str(folder / FILE)
 
     return work
 

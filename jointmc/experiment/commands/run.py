@@ -48,6 +48,7 @@ class DatasetRun:
 
     def run(self, samples: list[Sample]) -> None:
         self.job.summary.notes += notes_on(self.job.summary.config, NOTES)
+        self.job.begin(self.export.planned(self.stems.values()))
         run_samples(self.job, samples, self.begin, overlap=self.method.settings.threads > 1)
         if self.submittable and not self.job.summary.failed:
             write_submission(self.job)

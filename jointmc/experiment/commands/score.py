@@ -49,6 +49,7 @@ def prepare(config: dict[str, Any], folder: Path) -> Work:
 
     def work(job: Job) -> None:
         samples = dataset.samples(Path(config["data_root"]).expanduser(), cache_dir)
+        job.begin()
         run_samples(job, samples, partial(begin, results, len(samples) == 1), overlap=False)
         require_all_succeeded(job)
         if not job.summary.overall:

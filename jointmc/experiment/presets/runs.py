@@ -7,12 +7,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from jointmc.core.errors import UserError
-from jointmc.experiment.launch import opened_hydra, run_once
+from jointmc.experiment.config import compose
+from jointmc.experiment.launch import run_once
 from jointmc.experiment.notes import NOTES, STAND_INS, notes_on
 from jointmc.experiment.overrides import override, values_of, words_of
 from jointmc.experiment.presets.spec import Preset
 from jointmc.experiment.summary import Summary
-from jointmc.pipeline.config import compose
 
 
 @dataclass
@@ -38,8 +38,8 @@ class Runner:
         print(f"\n== {block}: {row} {' '.join(more)}", flush=True)
         folder = self.folder / "-".join(re.findall(r"[\w.]+", " ".join([block, row.replace("+", " plus "), *more])))
         words = [*self.words(block, self.preset.rows[row], *more), override("hydra.run.dir", folder)]
-        with opened_hydra() as app, TemporaryDirectory() as empty:
-            summary = run_once(app, "run", "run", words + [override("cache_dir", empty)] * self.preset.cold)
+        with TemporaryDirectory() as empty:
+            summary = run_once("run", words + [override("cache_dir", empty)] * self.preset.cold)
         if summary.error:
             self.fail(block, row, UserError(next(iter(summary.failed.values()), summary.error)), summary.config)
             return None

@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 
 from jointmc.core.errors import UserError
-from jointmc.pipeline.config import CONF
+from jointmc.experiment.config import CONF
 
 FOLDER = CONF.with_name("experiments")
 
