@@ -9,11 +9,10 @@ from jointmc.core.video import Video
 from jointmc.datasets.base import Dataset, Entry
 from jointmc.datasets.mot15 import open_sequence, sequence_labels
 from jointmc.formats import mot
+from jointmc.formats.box_table import CORNERS, SIZES
 from jointmc.formats.folders import files_in, folders_in
 from jointmc.formats.table import read_table
 from jointmc.formats.video import VIDEO_SUFFIXES, open_video
-
-_CORNER_COLUMNS = {"frame": 0, "id": 1, "left": 2, "top": 3, "right": 4, "bottom": 5}
 
 
 @dataclass(frozen=True)
@@ -35,12 +34,9 @@ class ParkingLot(Dataset):
             return sequence_labels(entry.path, video)
         table = read_table(path)
         # MOTChallenge rows have more columns, and sizes that need not exceed their corner.
-        corners = (table.widths == 6).all() and (
-            (table.cells(4) > table.cells(2)) & (table.cells(5) > table.cells(3))
-        ).all()
-        labels = mot.labels_of(
-            table, mot.columns_of(table, _CORNER_COLUMNS if corners else mot.MOT_COLUMNS), video, True
-        )
+        left, top, right, bottom = map(table.cells, range(2, 6))
+        has_corners = not table.filled(6).any() and ((right > left) & (bottom > top)).all()
+        labels = mot.labels_of(path, mot.box_table(table, CORNERS if has_corners else SIZES), video)
         return replace(labels, regions=sequence_labels(entry.path, video).regions)
 
 

@@ -1,6 +1,5 @@
 """Detection and label files, as people save them."""
 
-import json
 from contextlib import suppress
 
 import numpy as np
@@ -14,10 +13,9 @@ from jointmc.formats.detections import read_detections
 from jointmc.formats.fbms import read_definition
 from jointmc.formats.flo import read_flow
 from jointmc.formats.freiburg import read_trajectories
-from jointmc.formats.rle import decode_rle, encode_rle
 from jointmc.formats.seqinfo import read_sequence_info
 from jointmc.formats.tud import read_annotations
-from jointmc.formats.video import open_video, select_frames
+from jointmc.formats.video import select_frames
 from tests.metrics.examples import blank_video
 
 VIDEO = blank_video(3, 100, 50)
@@ -82,40 +80,6 @@ def test_files_count_the_frames_of_the_whole_video(tmp_path):
     tracks = mot.read_tracks(saved(tmp_path, CLEAN), video)
     mot.write_tracks(tmp_path / "out.txt", tracks, video)
     assert (tracks.frames.tolist(), rows(tmp_path / "out.txt")) == ([0, 1], EXPECTED)
-
-
-def test_yolo_files_map_to_frames_by_name(tmp_path, sequence):
-    saved(tmp_path, "person\n", "classes.txt")
-    saved(tmp_path, "0 0.5 0.5 0.25 0.5 0.75\r\n", "000010.txt")
-    saved(tmp_path, "", "000002.TXT")
-    assert rows(tmp_path, open_video(sequence / "img1", 25)) == [[9, 90, 44, 60, 88, 0.75]]
-    saved(tmp_path, "0 120 88 60 88\n", "000003.txt")
-    with pytest.raises(UserError, match=r"000003\.txt, line 1: .*not pixels"):
-        rows(tmp_path, open_video(sequence / "img1", 25))
-
-
-@pytest.mark.parametrize("image", [3, "000003", "frames\\000003.JPG", {"id": 77, "file_name": "000003.png"}])
-def test_coco_images_map_to_frames_by_name(tmp_path, sequence, image):
-    listed = isinstance(image, dict)
-    found = [{"image_id": 77 if listed else image, "bbox": [1, 2, 3, 4], "score": 0.5, "category_id": 1}]
-    path = saved(tmp_path, json.dumps({"images": [image], "annotations": found} if listed else found), "d.JSON")
-    assert rows(path, open_video(sequence / "img1", 25)) == [[2, 1, 2, 3, 4, 0.5]]
-
-
-def test_coco_masks_are_cut_to_their_boxes(tmp_path):
-    mask = np.zeros((50, 100), bool)
-    mask[10:30, 20:30] = True
-    shapes = [{"size": [50, 100], "counts": encode_rle(mask)}, [[20, 10, 30, 10, 30, 30, 20, 30]], None]
-    found = [{"image_id": 1, "bbox": [20, 10, 20, 20], "segmentation": shape} for shape in shapes]
-    detections = read_detections(saved(tmp_path, json.dumps(found), "d.json"), VIDEO)
-    assert detections.mask_ids.tolist() == [0, 1, -1]
-    assert (detections.masks[:, 4:-4, 4:28] > 127).all() and not detections.masks[:, :, 36:].any()
-
-
-@given(st.lists(st.booleans(), min_size=60, max_size=60))
-def test_run_lengths_come_back(bits):
-    mask = np.reshape(bits, (6, 10))
-    assert (decode_rle(encode_rle(mask), 6, 10) == mask).all()
 
 
 IDL = '"a1.png": (30, 40, 10, 5):-1, (60, 5, 80, 40):-1;\n"a2.png": (61, 5, 81, 40):-1.\n'

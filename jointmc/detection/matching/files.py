@@ -7,9 +7,11 @@ import numpy as np
 
 from jointmc.core.arrays import Array
 from jointmc.core.errors import UserError
+from jointmc.formats.captions import plain
 from jointmc.formats.folders import files_in
 from jointmc.formats.table import read_table
 
+FIELDS = ("x1", "y1", "x2", "y2")
 NAMING = "Name each file FIRST_SECOND.txt after its two frames, counted from 1, such as 000001_000002.txt."
 
 
@@ -31,5 +33,9 @@ def match_files(folder: Path) -> dict[tuple[int, int], Path]:
 
 
 def read_matches(path: Path) -> Array:
+    """(n, 4): FIELDS. A header, if there is one, must name them."""
     table = read_table(path)
-    return np.column_stack([table.numbers(column, name) for column, name in enumerate(("x1", "y1", "x2", "y2"))])
+    captions = [plain(caption) for caption in table.header] or list(FIELDS)
+    if any(captions.count(field) != 1 for field in FIELDS):
+        raise UserError(f"{path}: the header must name each of {', '.join(FIELDS)} once. Rename the columns.")
+    return np.column_stack([table.numbers(captions.index(field), field) for field in FIELDS])
