@@ -1,4 +1,4 @@
-"""`jointmc dashboard`: MLflow's pages for the local store."""
+"""`jointmc dashboard`: MLflow's pages for the store."""
 
 import argparse
 import os
@@ -6,15 +6,8 @@ import socket
 import sys
 
 from jointmc.core.errors import UserError
-from jointmc.experiment.store.local import LocalStore
-from jointmc.experiment.store.location import (
-    SQLITE,
-    artifact_root,
-    database_of,
-    set_mlflow_environment,
-    store_uri,
-    without_password,
-)
+from jointmc.experiment.store.errors import root_cause
+from jointmc.experiment.store.location import artifact_root, set_mlflow_environment, store_uri, without_password
 
 HOST = "127.0.0.1"
 
@@ -23,7 +16,6 @@ def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser("jointmc dashboard", description="Serves MLflow on this machine only.")
     parser.add_argument("--port", type=int, default=5000, help="default: %(default)s")
     port = parser.parse_args(arguments).port
-    set_mlflow_environment()
     uri = store_uri()
     if uri.startswith("http"):
         raise UserError(f"MLFLOW_TRACKING_URI names a server: open {without_password(uri)}, or unset it.")
@@ -31,12 +23,44 @@ def main(arguments: list[str]) -> None:
         socket.create_server((HOST, port)).close()
     except (OSError, OverflowError) as error:
         raise UserError(f"Cannot serve on port {port}: {error}. Choose another with --port.") from error
+
+    set_mlflow_environment()
+    from jointmc.experiment.store.database import database_of, escaped
+
+    uri = escaped(uri)
     options = ["--host", HOST, "--port", str(port), "--workers", "1"]
     if database := database_of(uri):
-        LocalStore(database).create()
-        uri = f"{SQLITE}{database}"
-        options += ["--artifacts-destination", str(artifact_root(database))]
+        if not database.is_file():
+            raise UserError(
+                f"There is no MLflow store at {database}. Start the dashboard in the folder where you ran jointmc, "
+                "or name the store with MLFLOW_TRACKING_URI."
+            )
+        options += ["--artifacts-destination", artifact_root(database).as_uri()]
+    pages = runs_pages(uri)
+    print(f"Store: {database or without_password(uri)}")
+    for name, page in pages.items():
+        print(f"Runs of {name}: http://{HOST}:{port}/{page}")
+    print(f"MLflow is starting at http://{HOST}:{port}; Ctrl-C stops it.", flush=True)
     # MLflow's job runners serve its language-model features, and take gigabytes.
     os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
-    print(f"MLflow is starting at http://{HOST}:{port}; Ctrl-C stops it.", flush=True)
     os.execv(sys.executable, [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", uri, *options])
+
+
+def runs_pages(uri: str) -> dict[str, str]:
+    """The page of each experiment that has runs. MLflow's front page leads to traces, of which there are none."""
+    from jointmc.experiment.store.client import Store
+
+    try:
+        client = Store(uri).client
+        return {
+            experiment.name: f"#/experiments/{experiment.experiment_id}/runs?workflowType=machine_learning"
+            for experiment in client.search_experiments(order_by=["name"])
+            if client.search_runs([experiment.experiment_id], max_results=1)
+        }
+    except Exception as error:  # MLflow passes on the errors of every database driver.
+        raise UserError(
+            without_password(
+                f"Could not open MLflow's store at {uri}: {root_cause(error)}. "
+                "Mend the store, or point MLFLOW_TRACKING_URI at another."
+            )
+        ) from error

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
 
 @dataclass(frozen=True)
@@ -16,6 +15,7 @@ class RunStart:
 
 @dataclass(frozen=True)
 class RunEnd:
+    run_id: str
     status: str
     """FINISHED, FAILED or KILLED."""
     time_ms: int
@@ -23,10 +23,3 @@ class RunEnd:
     tags: dict[str, str]
     artifacts: dict[Path, Path]
     """The file to store at each path of the run's artifact folder."""
-
-
-class Store(Protocol):
-    def start(self, run: RunStart) -> str:
-        """Returns the new run's id."""
-
-    def end(self, run_id: str, run: RunEnd) -> None: ...
