@@ -25,8 +25,10 @@ class Video:
     read: Callable[[range], Iterator[Image]]
     """Streams frames of the whole video; raises UserError when there are none, or one is bad."""
     frame_names: tuple[str, ...] = ()
-    """File names of the whole video's frames, when they are image files."""
+    """File names of the whole video's frames, when they are image files; page 2 of `a.tif` is `a_2.tif`."""
     has_frames: bool = True
+    pixel_aspect: float = 1.0
+    """A pixel's width over its height on screen. Frames, boxes and masks stay in the stored pixels."""
 
     def __len__(self) -> int:
         return len(self.selection)

@@ -4,19 +4,18 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from natsort import natsorted, ns
-
 from jointmc.core.errors import UserError
+from jointmc.formats.name_order import in_order
 
 
 def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
     """The files with one of these lower-case suffixes, in any letter case. A missing folder has none."""
     files = [folder / entry.name for entry in _visible(folder) if not entry.is_dir()]
-    return _in_natural_order([file for file in files if file.suffix.lower() in suffixes])
+    return in_order([file for file in files if file.suffix.lower() in suffixes])
 
 
 def folders_in(folder: Path) -> list[Path]:
-    return _in_natural_order([folder / entry.name for entry in _visible(folder) if entry.is_dir()])
+    return in_order([folder / entry.name for entry in _visible(folder) if entry.is_dir()])
 
 
 def _visible(folder: Path) -> list[os.DirEntry[str]]:
@@ -26,8 +25,3 @@ def _visible(folder: Path) -> list[os.DirEntry[str]]:
         return []
     except OSError as error:
         raise UserError(f"Cannot list {folder}: {error.strerror}. Check its permissions.") from error
-
-
-def _in_natural_order(paths: list[Path]) -> list[Path]:
-    # The full name breaks ties such as 1.png and 01.png, so that the file system's order never shows.
-    return natsorted(paths, key=lambda path: (path.stem, path.name.encode(errors="replace")), alg=ns.IGNORECASE)

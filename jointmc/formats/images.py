@@ -1,5 +1,6 @@
 """Image files and arrays, brought to 8-bit BGR."""
 
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,17 +11,52 @@ from jointmc.core.arrays import Array, Image
 from jointmc.core.errors import UserError
 from jointmc.formats.text import read_bytes
 
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".ppm", ".pgm", ".pnm", ".bmp", ".tif", ".tiff", ".webp")
+TIFF_SUFFIXES = (".tif", ".tiff")
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".ppm", ".pgm", ".pnm", ".bmp", *TIFF_SUFFIXES, ".webp")
+_AS_BGR = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH
+_TIFF_STARTS, _BIG_TIFF_START = (b"II*\0", b"MM\0*"), b"II+\0"
+_SUBFILE_TYPE_TAG, _PREVIEW_OR_MASK = 254, 0b101
+_LARGEST_BUFFER = 2**31 - 1
 _WHITE_LEVELS = (1, 2**8 - 1, 2**10 - 1, 2**12 - 1, 2**14 - 1, 2**16 - 1)
 
 
-def read_image(path: Path) -> Array:
+def pages_of(path: Path) -> list[int]:
+    """The pages that are frames. Only a TIFF file has several, and its previews do not count."""
+    if path.suffix.lower() not in TIFF_SUFFIXES:
+        return [0]
+    # Pillow's reader of tags, unlike its reader of images, takes every pixel type.
+    from PIL.TiffImagePlugin import ImageFileDirectory_v2
+
+    kinds: dict[int, int] = {}
+    try:
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            header = file.read(16)
+            if not header.startswith((*_TIFF_STARTS, _BIG_TIFF_START)) or len(header) < 16:
+                return [0]
+            tags = ImageFileDirectory_v2(header if header.startswith(_BIG_TIFF_START) else header[:8])
+            while offset := tags.next:
+                if offset in kinds:  # A page that cannot be read leaves `next` as it was.
+                    raise UserError(f"{path} is cut short or damaged at page {len(kinds)}. Copy it again.")
+                file.seek(offset)
+                tags.load(file)
+                kinds[offset] = tags.get(_SUBFILE_TYPE_TAG, 0)
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}. Check the file.") from error
+    if path.stat().st_size > _LARGEST_BUFFER:
+        raise UserError(f"{path} is larger than 2 GB, which OpenCV cannot decode. Split it into several files.")
+    return [page for page, kind in enumerate(kinds.values()) if not kind & _PREVIEW_OR_MASK] or [0]
+
+
+def read_image(path: Path, page: int = 0) -> Array:
     """(height, width, 3) BGR, upright, at the file's own depth."""
     # Unlike imread, imdecode refuses a truncated JPEG, and opens any path on Windows.
-    data = np.frombuffer(read_bytes(path), np.uint8)
     try:
-        image = cv2.imdecode(data, cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
-    except cv2.error:
+        if page:
+            _, pages = cv2.imdecodemulti(np.memmap(path, mode="r"), _AS_BGR, range=(page, page + 1))
+            image = pages[0] if pages else None
+        else:
+            image = cv2.imdecode(np.frombuffer(read_bytes(path), np.uint8), _AS_BGR)
+    except (cv2.error, OSError):
         image = None
     if image is None:
         raise UserError(f"{path} is damaged or not an image. Replace or remove it.")

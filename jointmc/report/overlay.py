@@ -66,8 +66,10 @@ def _by_frame(tracks: Tracks, frame_count: int) -> Iterator[Tracks]:
 def _h264_writer(path: Path, video: Video) -> Iterator[Callable[[Image], None]]:
     import av
 
+    # Square pixels, since not every viewer honours a stated pixel shape.
+    width = max(1, round(video.width * video.pixel_aspect))
     # Browsers play only 4:2:0 colour, which needs even sizes.
-    extra_row, extra_column = video.height % 2, video.width % 2
+    extra_row, extra_column = video.height % 2, width % 2
     with av.open(str(path.absolute()), "w", format="mp4", options={"movflags": "+faststart"}) as container:
         stream = container.add_stream(
             "libx264",
@@ -75,12 +77,14 @@ def _h264_writer(path: Path, video: Video) -> Iterator[Callable[[Image], None]]:
             options={"preset": "ultrafast", "crf": "24", "g": "50"},
         )
         codec = stream.codec_context
-        codec.width, codec.height = video.width + extra_column, video.height + extra_row
+        codec.width, codec.height = width + extra_column, video.height + extra_row
         codec.pix_fmt = "yuv420p"
         codec.colorspace = _BT601
         codec.thread_count = 1  # The bytes would depend on the number of threads.
 
         def write(image: Image) -> None:
+            if width != video.width:
+                image = cv2.resize(image, (width, video.height))
             even = cv2.copyMakeBorder(image, 0, extra_row, 0, extra_column, cv2.BORDER_REPLICATE)
             planes = cv2.cvtColor(even, cv2.COLOR_BGR2YUV_I420)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))

@@ -36,6 +36,14 @@ def test_an_odd_sized_video_becomes_h264_that_browsers_can_stream(tmp_path):
     assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
 
 
+def test_wide_pixels_are_shown_in_the_display_shape(tmp_path):
+    with open_overlay(tmp_path / "o.mp4", replace(VIDEO, pixel_aspect=2), boxed(1, [100, 60, 40, 40]), None):
+        pass
+    frame = decoded(tmp_path / "o.mp4")[0]
+    assert frame.shape == (122, 322, 3)
+    assert frame[80, 100].max() < 8 < 100 < frame[80, 200].max()
+
+
 def test_only_the_selected_frames_are_shown(tmp_path):
     greys = np.arange(0, 240, 40, dtype=np.uint8)[:, None, None] * np.ones((64, 64), np.uint8)
     with open_overlay(tmp_path / "o.mp4", select_frames(video_of_arrays(greys, 25), 1, None, 2), tracks_of(), None):
