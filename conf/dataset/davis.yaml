@@ -1,5 +1,5 @@
 # @package _global_
-# DAVIS/ under the data root. Its 2016 validation set is the test split.
+# DAVIS/ under the data root. Its validation set is the test split.
 defaults:
   - shared/selection
   - _self_

@@ -14,3 +14,5 @@ dataset:
   # Optional labels, which give metrics: a file of MOTChallenge rows, and a folder of masks.
   boxes: null
   masks: null
+  # The number that the masks' names give a video file's first frame: 0 or 1. null: told from the names.
+  first_frame: null

@@ -1,15 +1,14 @@
-"""DAVIS 2016: one object a video, with a mask in every frame."""
+"""DAVIS: a mask in every frame, of one object in the 2016 edition and of several in that of 2017."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from jointmc.core.labels import Labels, RegionMap
+from jointmc.core.labels import Labels
 from jointmc.core.video import Video
 from jointmc.datasets.base import Dataset, Entry
-from jointmc.datasets.regions import MASK_SUFFIXES, files_by_frame, read_mask, region_labels
+from jointmc.datasets.regions import labels_of_masks
 from jointmc.formats.folders import folders_in
+from jointmc.formats.text import read_text
 from jointmc.formats.video import open_video
 
 _VALIDATION_SET = (
@@ -26,14 +25,13 @@ class Davis(Dataset):
         folders = folders_in(root)
         if not folders:
             raise self.missing(root / "*")
-        return [Entry(f.name, f, "test" if f.name in _VALIDATION_SET else "train") for f in folders]
+        list_of_2017 = data_root / "DAVIS/ImageSets/2017/val.txt"
+        validation = read_text(list_of_2017).split() if list_of_2017.is_file() else _VALIDATION_SET
+        return [Entry(f.name, f, "test" if f.name in validation else "train") for f in folders]
 
     def open(self, entry: Entry) -> Video:
         return open_video(entry.path, self.fps)
 
     def labels(self, entry: Entry, video: Video) -> Labels:
-        def read(mask: Path) -> RegionMap:
-            return RegionMap((read_mask(mask, video) != 0).view(np.int8))
-
         folder = entry.path.parents[2] / "Annotations/480p" / entry.name
-        return Labels(regions=region_labels(files_by_frame(folder, MASK_SUFFIXES, video), 2, 0, read))
+        return Labels(regions=labels_of_masks(folder, video, indexed=True))

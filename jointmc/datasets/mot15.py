@@ -23,6 +23,7 @@ TEST_FRAME_RATES = {
     "ADL-Rundle-1": 30, "ADL-Rundle-3": 30, "AVG-TownCentre": 2.5, "ETH-Crossing": 14, "ETH-Jelmoli": 14,
     "ETH-Linthescher": 14, "KITTI-16": 10, "KITTI-19": 10, "PETS09-S2L2": 7, "TUD-Crossing": 25, "Venice-1": 30,
 }  # fmt: skip
+FRAME_RATES = TRAIN_FRAME_RATES | TEST_FRAME_RATES
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Mot15(Dataset):
         return entries
 
     def open(self, entry: Entry) -> Video:
-        return open_sequence(entry.path, self.fps)
+        return open_sequence(entry.path, FRAME_RATES.get(entry.name, self.fps))
 
     def labels(self, entry: Entry, video: Video) -> Labels:
         return sequence_labels(entry.path, video)
@@ -55,7 +56,7 @@ def open_sequence(folder: Path, fps: float) -> Video:
     """A folder in MOTChallenge's layout, with or without its frames and `seqinfo.ini`."""
     info_path = folder / "seqinfo.ini"
     info = read_sequence_info(info_path) if info_path.exists() else SequenceInfo()
-    fps = info.framerate or (TRAIN_FRAME_RATES | TEST_FRAME_RATES).get(folder.name, fps)
+    fps = info.framerate or fps
     frames = folder / info.imdir
     images = files_in(frames, IMAGE_SUFFIXES)
     if images:

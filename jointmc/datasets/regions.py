@@ -10,11 +10,13 @@ from jointmc.core.errors import UserError
 from jointmc.core.labels import RegionLabels, RegionMap
 from jointmc.core.video import Video
 from jointmc.formats.folders import files_in
-from jointmc.formats.frame_names import frames_named
-from jointmc.formats.label_maps import read_label_map
+from jointmc.formats.frame_names import UNSTATED, Numbering, frames_named
+from jointmc.formats.label_maps import is_indexed, read_label_map
 
 MASK_SUFFIXES = (".png", ".pgm", ".ppm", ".bmp", ".tif", ".tiff")
 _MOST_REGIONS = 4096
+_VOID = 255
+"""Marks unlabelled pixels in the indexed masks of DAVIS 2017 and PASCAL VOC."""
 
 
 def selected_files(files: Mapping[int, Path], video: Video) -> dict[int, Path]:
@@ -23,10 +25,12 @@ def selected_files(files: Mapping[int, Path], video: Video) -> dict[int, Path]:
     return {selection.index(frame): files[frame] for frame in sorted(files) if frame in selection}
 
 
-def files_by_frame(folder: Path, suffixes: tuple[str, ...], video: Video) -> dict[int, Path]:
+def files_by_frame(
+    folder: Path, suffixes: tuple[str, ...], video: Video, numbering: Numbering = UNSTATED
+) -> dict[int, Path]:
     """The files that are named after a selected frame."""
     files = files_in(folder, suffixes)
-    frames = frames_named([file.name for file in files], video, folder)
+    frames = frames_named([file.name for file in files], video, folder, numbering)
     return selected_files(dict(zip(frames.tolist(), files, strict=True)), video)
 
 
@@ -53,15 +57,24 @@ def region_labels(
     return RegionLabels(tuple(files), count, background, lambda frame: read(files[frame])) if files else None
 
 
-def labels_of_masks(folder: Path, video: Video) -> RegionLabels | None:
-    """Masks named after their frames. 0 is the background, and every other value or colour is an object."""
-    files = files_by_frame(folder, MASK_SUFFIXES, video)
+def labels_of_masks(
+    folder: Path, video: Video, numbering: Numbering = UNSTATED, indexed: bool = False
+) -> RegionLabels | None:
+    """Masks named after their frames. 0 is the background, and every other value or colour is an object.
+
+    `indexed` says that the values are ids, also in files without a palette.
+    """
+    files = files_by_frame(folder, MASK_SUFFIXES, video, numbering)
     colours = np.zeros(1, np.int32)
     for file in files.values():
         mask = read_mask(file, video)
         colours = np.union1d(colours, mask[mask != 0])
         if len(colours) > _MOST_REGIONS:
             raise UserError(f"{file} has over {_MOST_REGIONS} colours. Save masks with one flat colour an object.")
+    # 255 is an object where it is the only one, or where the ids count up to it.
+    could_be_void = colours[-1] == _VOID and 0 < colours[-2] < _VOID - 1
+    if could_be_void and (indexed or is_indexed(next(iter(files.values())))):
+        colours = colours[:-1]
     return region_labels(
         files, len(colours), 0, lambda file: RegionMap(number_regions(read_mask(file, video), colours))
     )

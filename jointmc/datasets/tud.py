@@ -6,7 +6,7 @@ from pathlib import Path
 from jointmc.core.labels import Labels
 from jointmc.core.video import Video
 from jointmc.datasets.base import Dataset, Entry
-from jointmc.datasets.mot15 import benchmark_entries, is_sequence, open_sequence, sequence_labels
+from jointmc.datasets.mot15 import FRAME_RATES, benchmark_entries, is_sequence, open_sequence, sequence_labels
 from jointmc.formats.folders import files_in, folders_in
 from jointmc.formats.tud import read_annotations
 from jointmc.formats.video import open_video
@@ -23,7 +23,9 @@ class Tud(Dataset):
         return entries
 
     def open(self, entry: Entry) -> Video:
-        return (open_sequence if is_sequence(entry.path) else open_video)(entry.path, self.fps)
+        if is_sequence(entry.path):
+            return open_sequence(entry.path, FRAME_RATES.get(entry.name, self.fps))
+        return open_video(entry.path, self.fps)
 
     def labels(self, entry: Entry, video: Video) -> Labels:
         files = files_in(entry.path, (".al",)) + files_in(entry.path, (".idl",))

@@ -1,7 +1,8 @@
 """A user's own clip: a video file, a folder of images, or a folder in MOTChallenge's layout."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 from jointmc.core.errors import UserError
 from jointmc.core.labels import Labels
@@ -11,6 +12,7 @@ from jointmc.datasets.mot15 import is_sequence, open_sequence, sequence_labels
 from jointmc.datasets.regions import MASK_SUFFIXES, labels_of_masks
 from jointmc.formats import mot
 from jointmc.formats.folders import files_in
+from jointmc.formats.frame_names import Numbering
 from jointmc.formats.video import open_video
 
 
@@ -20,6 +22,7 @@ class OwnVideo(Dataset):
     """The command line makes a number of a folder that is named like one."""
     boxes: str | None
     masks: str | None
+    first_frame: Literal[0, 1] | None = field(default=None, kw_only=True)
 
     def find(self, data_root: Path, cache_dir: Path) -> list[Entry]:
         if self.path in (None, ""):
@@ -42,7 +45,8 @@ class OwnVideo(Dataset):
             folder = _existing("masks", self.masks)
             if not files_in(folder, MASK_SUFFIXES):
                 raise UserError(f"dataset.masks={folder} is not a folder of masks ({' '.join(MASK_SUFFIXES)}).")
-            labels = replace(labels, regions=labels_of_masks(folder, video))
+            numbering = Numbering(self.first_frame, "dataset.first_frame")
+            labels = replace(labels, regions=labels_of_masks(folder, video, numbering))
         return labels
 
 

@@ -1,7 +1,6 @@
 """DETR (Carion et al. 2020), trained on COCO."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any
 
 import cv2
@@ -10,7 +9,7 @@ from msgspec import Meta
 
 from jointmc.core.arrays import Image
 from jointmc.detection.network import NetworkSource, Prediction, Predictor
-from jointmc.detection.neural import as_tensor, half_precision, standardised
+from jointmc.detection.neural import as_tensor, half_precision, model_location, standardised
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,7 @@ class Detr(NetworkSource):
     def load(self, device: Any) -> Predictor:
         from transformers import DetrForObjectDetection
 
-        model = DetrForObjectDetection.from_pretrained(str(Path(self.weights).expanduser())).eval().to(device)
+        model = DetrForObjectDetection.from_pretrained(model_location(self.weights)).eval().to(device)
         names = np.array([model.config.id2label[label] for label in range(model.config.num_labels)])
 
         def predict(frames: list[Image]) -> list[Prediction]:

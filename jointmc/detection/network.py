@@ -2,10 +2,11 @@
 
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 from msgspec import Meta
 
 from jointmc.core.arrays import Array, Image
@@ -64,7 +65,8 @@ class NetworkSource(BoxSource):
                 predict = self.load(device)
             while batch := list(itertools.islice(frames, self.batch_size)):
                 found += [_wanted(one, self.floor if least is None else least, scene) for one in predict(batch)]
-        return of_frames([from_corners(one.corners) for one in found], [one.scores for one in found])
+        boxes = of_frames([from_corners(one.corners) for one in found], [one.scores for one in found])
+        return replace(boxes, classes=np.concatenate([one.categories for one in found]))
 
     def weights_help(self) -> str:
         return "Check the connection, or set detector.weights=PATH to a copy on disk. "

@@ -3,6 +3,7 @@
 import importlib.util
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -62,6 +63,12 @@ def loading(setting: str, ways_out: str) -> Iterator[None]:
         yield
     except Exception as error:  # The hub, urllib, pickle and safetensors share no narrower type.
         raise UserError(f"Cannot load {setting}: {_first_line(error)} {ways_out}") from error
+
+
+def model_location(weights: str) -> str:
+    """A folder on disk, or else a Hugging Face name, whose slash `Path` would turn round on Windows."""
+    folder = Path(weights).expanduser()
+    return str(folder) if folder.exists() else weights
 
 
 def _first_line(error: Exception) -> str:

@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Annotated, Any
 
 import cv2
@@ -15,7 +14,7 @@ from jointmc.core.crops import over_box
 from jointmc.core.detections import MASK_SIZE, Detections
 from jointmc.core.progress import progress
 from jointmc.core.video import Video
-from jointmc.detection.neural import as_tensor, half_precision, inference, loading, standardised
+from jointmc.detection.neural import as_tensor, half_precision, inference, loading, model_location, standardised
 from jointmc.detection.nodes import by_frame
 
 log = logging.getLogger(__name__)
@@ -45,7 +44,7 @@ class Sam:
     def _load(self) -> Any:
         from transformers import Sam2Config, Sam2Model
 
-        weights = str(Path(self.weights).expanduser())
+        weights = model_location(self.weights)
         config = Sam2Config.from_pretrained(weights)
         config.prompt_encoder_config.image_size = self.size
         config.vision_config.backbone_feature_sizes = [[self.size // stride] * 2 for stride in (4, 8, 16)]

@@ -1,7 +1,7 @@
 """The interface of a detector source, and the steps that all sources of boxes share."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -13,7 +13,10 @@ from jointmc.core.video import Clip
 from jointmc.detection.nodes import drop_unusable, prepare
 from jointmc.detection.sam import Sam
 from jointmc.detection.scene import Scene
+from jointmc.formats import coco, yolo
 from jointmc.formats.detections import read_detections
+from jointmc.formats.frame_names import Numbering
+from jointmc.formats.yolo_names import description_file
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +45,7 @@ class BoxSource:
     stored_as: tuple[str, ...]
     """The names, without suffix, that are tried in the sequence's `det/` folder."""
     path: str | None
+    first_frame: Literal[0, 1] | None = field(default=None, kw_only=True)
     threshold: float | None
     confident: float | None
     masks: Literal["auto", "template", "sam", "stored"]
@@ -50,7 +54,10 @@ class BoxSource:
 
     def inputs(self, clip: Clip) -> list[Path]:
         stored = self.stored(clip)
-        return [] if stored is None else files_at(stored)
+        if stored is None:
+            return []
+        class_names = description_file(stored) if stored.is_dir() else None
+        return files_at(stored) + ([class_names] if class_names else [])
 
     def detect(self, clip: Clip, scene: Scene, threads: int) -> Proposals:
         found = self.with_masks(self.boxes(clip, scene, threads), clip, scene, threads)
@@ -70,7 +77,7 @@ class BoxSource:
             found = self.find(clip, scene, threads)
         else:
             log.info("%s: reading detections from %s", clip.name, stored)
-            found = read_detections(stored, clip.video)
+            found = self._read(stored, clip)
         return self._above_threshold(drop_unusable(found, clip.video), clip, scene)
 
     def with_masks(self, found: Detections, clip: Clip, scene: Scene, threads: int) -> Detections:
@@ -102,6 +109,14 @@ class BoxSource:
         if clip.folder is None or not self.stored_as:
             return f"Name stored detections with {option}."
         return f"Store them as {clip.folder / 'det' / self.stored_as[-1]}.txt or .json, or set {option}."
+
+    def _read(self, stored: Path, clip: Clip) -> Detections:
+        numbering = Numbering(self.first_frame, "detector.first_frame")
+        if stored.is_dir():
+            return yolo.read_boxes(stored, clip.video, numbering)
+        if stored.suffix.lower() == ".json":
+            return coco.read_boxes(stored, clip.video, numbering)
+        return read_detections(stored, clip.video)
 
     def _above_threshold(self, found: Detections, clip: Clip, scene: Scene) -> Detections:
         least = self.least_score(scene)

@@ -1,10 +1,11 @@
 """The archive that the MOTChallenge server takes: one NAME.txt per sequence, at its top level."""
 
+from collections.abc import Collection
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from jointmc.core.video import Clip
-from jointmc.datasets.mot15 import TEST_FRAME_RATES
+from jointmc.datasets.mot15 import TEST_FRAME_RATES, TRAIN_FRAME_RATES
 from jointmc.experiment.job import Job
 
 
@@ -20,5 +21,20 @@ def write_submission(job: Job) -> None:
         for name in tracks:
             # A ZipInfo of its own has a fixed date, so the bytes repeat.
             archive.writestr(ZipInfo(name.name), (job.folder.path / name).read_bytes(), ZIP_DEFLATED)
-    if missing := [name for name in TEST_FRAME_RATES if name not in job.summary.sequences]:
-        job.summary.notes.append(f"submission.zip lacks these test sequences of MOT15: {', '.join(missing)}.")
+    if note := what_is_missing(job.summary.sequences):
+        job.summary.notes.append(note)
+
+
+def what_is_missing(sequences: Collection[str]) -> str | None:
+    """The server counts the files, and wants those of the training sequences too."""
+    gaps = [
+        f"these {split} sequences of MOT15: {', '.join(missing)}"
+        for split, names in (("test", TEST_FRAME_RATES), ("training", TRAIN_FRAME_RATES))
+        if (missing := [name for name in names if name not in sequences])
+    ]
+    if not gaps:
+        return None
+    return (
+        f"submission.zip lacks {'; and '.join(gaps)}. MOTChallenge's server asks for the results of both splits: "
+        "run dataset=mot15 dataset.split=all on the whole dataset."
+    )

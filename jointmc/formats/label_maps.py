@@ -39,13 +39,23 @@ def write_label_map(path: Path, labels: Array) -> None:
 
 def read_label_map(path: Path) -> Array:
     """(height, width) int32: the palette index, the grey value, or 65536 R + 256 G + B."""
-    data = io.BytesIO(read_bytes(path))
-    try:
-        pixels = np.asarray(PIL.Image.open(data)).astype(np.int32)
-    except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError) as error:
-        raise UserError(f"{path} is damaged or not an image. Replace it.") from error
+    pixels = np.asarray(_read_image(path)).astype(np.int32)
     if pixels.ndim == 2:
         return pixels
     if pixels.shape[2] == 2:  # Grey and alpha.
         return pixels[..., 0]
     return pixels[..., 0] << 16 | pixels[..., 1] << 8 | pixels[..., 2]
+
+
+def is_indexed(path: Path) -> bool:
+    return _read_image(path).mode == "P"
+
+
+def _read_image(path: Path) -> PIL.Image.Image:
+    data = io.BytesIO(read_bytes(path))
+    try:
+        image = PIL.Image.open(data)
+        image.load()
+    except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError) as error:
+        raise UserError(f"{path} is damaged or not an image. Replace it.") from error
+    return image

@@ -28,7 +28,7 @@ def read_sequence_info(path: Path) -> SequenceInfo:
     parser = configparser.ConfigParser(interpolation=None, strict=False, inline_comment_prefixes=("#", ";"))
     try:
         parser.read_file(map(str.strip, read_text(path).splitlines()), source=path.name)
-        entries = {key: value for section in parser.values() for key, value in section.items()}
-        return msgspec.convert(entries, SequenceInfo, strict=False)
+        entries = {key: value.strip("\"'") for section in parser.values() for key, value in section.items()}
+        return msgspec.convert({key: value for key, value in entries.items() if value}, SequenceInfo, strict=False)
     except (configparser.Error, msgspec.ValidationError) as error:
         raise UserError(f"{path}: {' '.join(str(error).split())[:200]}. Correct or delete the file.") from error

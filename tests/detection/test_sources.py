@@ -2,7 +2,7 @@
 
 import importlib.util
 import shutil
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 import pytest
@@ -10,9 +10,12 @@ import pytest
 from jointmc.core.boxes import iou
 from jointmc.core.config import build, convert
 from jointmc.core.errors import UserError
+from jointmc.core.video import Clip
+from jointmc.detection import neural
 from jointmc.detection.scene import Scene
+from jointmc.experiment.config import choices_of, compose
 from jointmc.metrics.detector import score_frame
-from jointmc.pipeline.config import choices_of, compose
+from tests.metrics.examples import blank_video
 
 DATA, SLOW = pytest.mark.data, pytest.mark.slow
 
@@ -110,3 +113,27 @@ def test_deepmatching_reads_the_original_programs_match_files(sequence, scene, t
     (clip / "matches/000001_000002.txt").write_text("40 40 43 40 3.1 7\n41 50 190 120 2.9 8\n")
     given = {"dataset": "video", "dataset.path": clip, "dataset.stop": 2, "detector": "deepmatching"}
     assert sorted(detect(given)[0].links.features[:, 0].tolist()) == [0, 0, 0, 0, 0.5, 0.5]
+
+
+def test_yolo_labels_follow_first_frame_and_depend_on_their_class_names(tmp_path):
+    (tmp_path / "labels").mkdir()
+    (tmp_path / "labels/clip_1.txt").write_text("0 .5 .5 .2 .2")
+    (tmp_path / "data.yaml").write_text("names: [dog]")
+    config = compose({"detector": "file", "detector.path": tmp_path / "labels", "detector.first_frame": 0})
+    source, clip = build(config["detector"], ""), Clip("clip", blank_video(3, 100, 50))
+    found = source.detect(clip, convert(config["scene"], Scene, ""), 1).detections
+    assert (found.frames.tolist(), found.classes.tolist()) == ([1], ["dog"])
+    assert tmp_path / "data.yaml" in source.inputs(clip)
+
+
+def test_a_models_name_keeps_its_slash_on_windows(monkeypatch):
+    class WindowsPath(PureWindowsPath):
+        def expanduser(self):
+            return self
+
+        def exists(self):
+            return self.drive == "C:"
+
+    monkeypatch.setattr(neural, "Path", WindowsPath)
+    assert neural.model_location("facebook/detr-resnet-50") == "facebook/detr-resnet-50"
+    assert neural.model_location("C:/models/detr") == "C:\\models\\detr"

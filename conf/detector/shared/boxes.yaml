@@ -1,6 +1,8 @@
 # Stored detections that replace the sequence's det/ folder: a file, a folder of YOLO labels, or a folder
 # with a NAME.txt or NAME.json for each sequence.
 path: null
+# The number that YOLO or COCO files give a video's first frame: 0 or 1. null: told from their names.
+first_frame: null
 # The least score of a box. null: `confident` where the scene asks for it, else every box.
 threshold: null
 confident: null
