@@ -21,7 +21,10 @@ _WHITE_LEVELS = (1, 2**8 - 1, 2**10 - 1, 2**12 - 1, 2**14 - 1, 2**16 - 1)
 
 
 def pages_of(path: Path) -> list[int]:
-    """The pages that are frames. Only a TIFF file has several, and its previews do not count."""
+    """The byte at which each frame's page is described; 0 for a file's first image.
+
+    Only a TIFF file has several pages, and its previews do not count.
+    """
     if path.suffix.lower() not in TIFF_SUFFIXES:
         return [0]
     # Pillow's reader of tags, unlike its reader of images, takes every pixel type.
@@ -44,23 +47,28 @@ def pages_of(path: Path) -> list[int]:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check the file.") from error
     if path.stat().st_size > _LARGEST_BUFFER:
         raise UserError(f"{path} is larger than 2 GB, which OpenCV cannot decode. Split it into several files.")
-    return [page for page, kind in enumerate(kinds.values()) if not kind & _PREVIEW_OR_MASK] or [0]
+    return [offset for offset, kind in kinds.items() if not kind & _PREVIEW_OR_MASK] or [0]
 
 
 def read_image(path: Path, page: int = 0) -> Array:
-    """(height, width, 3) BGR, upright, at the file's own depth."""
+    """(height, width, 3) BGR, upright, at the file's own depth. `page` is one of `pages_of`."""
     # Unlike imread, imdecode refuses a truncated JPEG, and opens any path on Windows.
     try:
-        if page:
-            _, pages = cv2.imdecodemulti(np.memmap(path, mode="r"), _AS_BGR, range=(page, page + 1))
-            image = pages[0] if pages else None
-        else:
-            image = cv2.imdecode(np.frombuffer(read_bytes(path), np.uint8), _AS_BGR)
+        data = _beginning_with(path, page) if page else np.frombuffer(read_bytes(path), np.uint8)
+        image = cv2.imdecode(data, _AS_BGR)
     except (cv2.error, OSError):
         image = None
     if image is None:
         raise UserError(f"{path} is damaged or not an image. Replace or remove it.")
     return image
+
+
+def _beginning_with(path: Path, page: int) -> Array:
+    """A private view of a TIFF file whose header points to this page. OpenCV would walk past all earlier ones."""
+    data = np.memmap(path, mode="c")
+    width = 8 if bytes(data[:4]) == _BIG_TIFF_START else 4
+    data[width : 2 * width] = list(page.to_bytes(width, "little" if bytes(data[:2]) == b"II" else "big"))
+    return data
 
 
 def white_level(images: Iterable[Array]) -> float:
