@@ -13,7 +13,7 @@ from jointmc.formats.text import read_bytes
 
 TIFF_SUFFIXES = (".tif", ".tiff")
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".ppm", ".pgm", ".pnm", ".bmp", *TIFF_SUFFIXES, ".webp")
-_AS_BGR = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH
+_GREY_OR_BGR = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
 _TIFF_STARTS, _BIG_TIFF_START = (b"II*\0", b"MM\0*"), b"II+\0"
 _SUBFILE_TYPE_TAG, _PREVIEW_OR_MASK = 254, 0b101
 _LARGEST_BUFFER = 2**31 - 1
@@ -55,12 +55,13 @@ def read_image(path: Path, page: int = 0) -> Array:
     # Unlike imread, imdecode refuses a truncated JPEG, and opens any path on Windows.
     try:
         data = _beginning_with(path, page) if page else np.frombuffer(read_bytes(path), np.uint8)
-        image = cv2.imdecode(data, _AS_BGR)
+        image = cv2.imdecode(data, _GREY_OR_BGR)
     except (cv2.error, OSError):
         image = None
     if image is None:
         raise UserError(f"{path} is damaged or not an image. Replace or remove it.")
-    return image
+    # OpenCV cannot decode a grey floating-point TIFF straight to BGR.
+    return image if image.ndim == 3 else np.dstack([image] * 3)
 
 
 def _beginning_with(path: Path, page: int) -> Array:

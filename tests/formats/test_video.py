@@ -271,6 +271,11 @@ def test_every_page_of_a_tiff_is_a_frame(tmp_path):
     assert both.frame_names[5:7] == ("a_6.tiff", "b_1.TIF")
 
 
+def test_floating_point_pages_are_read(tmp_path):
+    cv2.imwritemulti(str(tmp_path / "a.tif"), [np.full((9, 7), grey / 255, np.float32) for grey in (10, 200)])
+    assert brightness(open_video(tmp_path / "a.tif", 25)) == [1, 20]
+
+
 def test_a_preview_in_a_tiff_is_no_frame(tmp_path):
     for number in (1, 2):
         preview = Image.new("L", (3, 4))
