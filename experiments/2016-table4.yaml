@@ -12,4 +12,4 @@ blocks:
     paper:
       Joint: {FAR: 1.8, FP: 10580, FN: 28508, IDs: 457, FM: 969, MOTA: 35.6, MOTP: 71.9}
 notes:
-  - "Only the benchmark's server scores the test set; that run writes submission.zip for it. The paper has 23.2% mostly tracked and 39.3% mostly lost."
+  - "Only the benchmark's server scores the test set; `jointmc dataset=mot15 detector=deepmatching potentials=paper` writes submission.zip for it. The paper has 23.2% mostly tracked and 39.3% mostly lost."

@@ -80,9 +80,9 @@ def track(
     """Segments and tracks the moving things in a video.
 
     Args:
-        video: a video file, a folder of images, or RGB or grey frames.
+        video: a video file, a folder of images, or any iterable of RGB or grey frames.
         detections: a MOTChallenge or COCO file, a folder of YOLO labels, or rows of frame, left, top, width,
-            height and score, as an array or a DataFrame.
+            height and score, as an array or as a DataFrame with any of the captions that files may have.
         fps: used where the video carries no frame rate.
         start, stop, stride: the frames to use, as in `range`.
         settings: any option of the command line, such as `{"tracks.max_gap": 2}`.

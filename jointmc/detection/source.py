@@ -13,7 +13,6 @@ from jointmc.core.video import Clip
 from jointmc.detection.nodes import drop_unusable, prepare
 from jointmc.detection.sam import Sam
 from jointmc.detection.scene import Scene
-from jointmc.formats import coco, yolo
 from jointmc.formats.detections import read_detections
 from jointmc.formats.frame_names import Numbering
 from jointmc.formats.yolo_names import description_file
@@ -77,7 +76,7 @@ class BoxSource:
             found = self.find(clip, scene, threads)
         else:
             log.info("%s: reading detections from %s", clip.name, stored)
-            found = self._read(stored, clip)
+            found = read_detections(stored, clip.video, Numbering(self.first_frame, "detector.first_frame"))
         return self._above_threshold(drop_unusable(found, clip.video), clip, scene)
 
     def with_masks(self, found: Detections, clip: Clip, scene: Scene, threads: int) -> Detections:
@@ -109,14 +108,6 @@ class BoxSource:
         if clip.folder is None or not self.stored_as:
             return f"Name stored detections with {option}."
         return f"Store them as {clip.folder / 'det' / self.stored_as[-1]}.txt or .json, or set {option}."
-
-    def _read(self, stored: Path, clip: Clip) -> Detections:
-        numbering = Numbering(self.first_frame, "detector.first_frame")
-        if stored.is_dir():
-            return yolo.read_boxes(stored, clip.video, numbering)
-        if stored.suffix.lower() == ".json":
-            return coco.read_boxes(stored, clip.video, numbering)
-        return read_detections(stored, clip.video)
 
     def _above_threshold(self, found: Detections, clip: Clip, scene: Scene) -> Detections:
         least = self.least_score(scene)
