@@ -13,6 +13,8 @@ from jointmc.core.labels import Labels, Sample
 from jointmc.core.video import Clip, Video
 from jointmc.formats.video import select_frames
 
+Split = Literal["train", "val", "test"]
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -20,14 +22,14 @@ class Entry:
 
     name: str
     path: Path
-    split: Literal["train", "test"] | None
+    split: Split | None
     """None belongs to every split."""
 
 
 @dataclass(frozen=True)
 class Dataset(ABC):
     name: str
-    split: Literal["train", "test", "all"]
+    split: Literal[Split, "all"]
     sequences: tuple[str | int, ...] | str | None
     fps: Annotated[float, Meta(gt=0, le=10**6)]
     start: Annotated[int, Meta(ge=0)]
@@ -50,6 +52,10 @@ class Dataset(ABC):
         entries = self._choose(self.find(data_root, cache_dir))
         return [Sample(entry.name, partial(self._load, entry)) for entry in entries]
 
+    def folder_of(self, entry: Entry) -> Path | None:
+        """Where the sequence's stored detections lie."""
+        return entry.path if entry.path.is_dir() else entry.path.parent
+
     def missing(self, layout: Path) -> UserError:
         return UserError(
             f"The dataset {self.name} is missing: nothing matches {layout.absolute()}. Set data_root= or "
@@ -58,8 +64,7 @@ class Dataset(ABC):
 
     def _load(self, entry: Entry) -> tuple[Clip, Labels]:
         video = select_frames(self.open(entry), self.start, self.stop, self.stride)
-        folder = entry.path if entry.path.is_dir() else entry.path.parent
-        return Clip(entry.name, video, folder), self.labels(entry, video)
+        return Clip(entry.name, video, self.folder_of(entry)), self.labels(entry, video)
 
     def _choose(self, found: list[Entry]) -> list[Entry]:
         available: dict[str, Entry] = {}

@@ -48,14 +48,23 @@ def benchmark_entries(data_root: Path) -> list[Entry]:
 
 def is_sequence(folder: Path) -> bool:
     """Whether a folder is in MOTChallenge's layout, rather than holding its frames itself."""
-    parts = ("seqinfo.ini", SequenceInfo.imdir, "det")
+    parts = ("seqinfo.ini", SequenceInfo.imdir, "det", "gt/gt.txt")
     return any((folder / part).exists() for part in parts) and not files_in(folder, IMAGE_SUFFIXES)
+
+
+def frames_folder(folder: Path) -> Path:
+    return folder / _info_of(folder).imdir
+
+
+def _info_of(folder: Path) -> SequenceInfo:
+    path = folder / "seqinfo.ini"
+    return read_sequence_info(path) if path.exists() else SequenceInfo()
 
 
 def open_sequence(folder: Path, fps: float) -> Video:
     """A folder in MOTChallenge's layout, with or without its frames and `seqinfo.ini`."""
     info_path = folder / "seqinfo.ini"
-    info = read_sequence_info(info_path) if info_path.exists() else SequenceInfo()
+    info = _info_of(folder)
     fps = info.framerate or fps
     frames = folder / info.imdir
     images = files_in(frames, IMAGE_SUFFIXES)

@@ -17,6 +17,8 @@ MASK_SUFFIXES = (".png", ".pgm", ".ppm", ".bmp", ".tif", ".tiff")
 _MOST_REGIONS = 4096
 _VOID = 255
 """Marks unlabelled pixels in the indexed masks of DAVIS 2017 and PASCAL VOC."""
+_TRIMAP = (0, 128, 255)
+"""The grey values of background, unscored pixels and foreground."""
 
 
 def selected_files(files: Mapping[int, Path], video: Video) -> dict[int, Path]:
@@ -58,11 +60,12 @@ def region_labels(
 
 
 def labels_of_masks(
-    folder: Path, video: Video, numbering: Numbering = UNSTATED, indexed: bool = False
+    folder: Path, video: Video, numbering: Numbering = UNSTATED, indexed: bool = False, trimap: bool = False
 ) -> RegionLabels | None:
     """Masks named after their frames. 0 is the background, and every other value or colour is an object.
 
-    `indexed` says that the values are ids, also in files without a palette.
+    `indexed` says that the values are ids, also in files without a palette. `trimap` says that grey
+    between black and white is not scored, where the masks have just these three values.
     """
     files = files_by_frame(folder, MASK_SUFFIXES, video, numbering)
     colours = np.zeros(1, np.int32)
@@ -75,6 +78,8 @@ def labels_of_masks(
     could_be_void = colours[-1] == _VOID and 0 < colours[-2] < _VOID - 1
     if could_be_void and (indexed or is_indexed(next(iter(files.values())))):
         colours = colours[:-1]
+    elif trimap and tuple(colours) == _TRIMAP:
+        colours = np.delete(colours, 1)
     return region_labels(
         files, len(colours), 0, lambda file: RegionMap(number_regions(read_mask(file, video), colours))
     )

@@ -118,6 +118,22 @@ class BoxSource:
         return kept
 
 
+@dataclass(frozen=True)
+class StoredIfAny(BoxSource):
+    """Reads stored detections, and leaves a sequence without any to motion alone."""
+
+    def detect(self, clip: Clip, scene: Scene, threads: int) -> Proposals:
+        return (super() if has_detector(self, clip) else NoDetector()).detect(clip, scene, threads)
+
+
+def has_detector(source: Source, clip: Clip) -> bool:
+    """False where the clip's objects are to be found by motion alone. A detector that finds nothing is still one."""
+    if isinstance(source, StoredIfAny):
+        # Without frames there is no motion, and the missing boxes are the user's mistake.
+        return source.stored(clip) is not None or not clip.video.has_frames
+    return not isinstance(source, NoDetector)
+
+
 def files_at(path: Path) -> list[Path]:
     """The file itself, or the files of the folder."""
     return sorted(file for file in path.iterdir() if file.is_file()) if path.is_dir() else [path]

@@ -1,6 +1,6 @@
 # @package _global_
 dataset:
-  # train, test or all.
+  # train, val, test or all.
   split: all
   # A list of names. null: every sequence found.
   sequences: null
