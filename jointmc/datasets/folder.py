@@ -54,6 +54,13 @@ def _entries_in(folder: Path, split: Split | None) -> list[Entry]:
 
 def _is_one_sequence(folder: Path) -> bool:
     """Whether a folder that could hold sequences is one itself, as the clip `train` of DAVIS is."""
+    for inner in folders_in(folder):
+        # A folder of images says nothing, as it may hold the sequence's own frames or masks.
+        is_other_sequence = inner.name.lower() not in _PARTS_OF_A_SEQUENCE and (
+            is_sequence(inner) or video_inside(inner)
+        )
+        if is_other_sequence or inner.name.lower() in _SPLITS:
+            return False
     movies = files_in(folder, VIDEO_SUFFIXES)
     if not movies:
         return is_sequence(folder)

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,6 +19,10 @@ from jointmc.detection.neural import inference, loading
 from jointmc.detection.nodes import of_frames
 from jointmc.detection.scene import Scene
 from jointmc.detection.source import BoxSource, files_at
+from jointmc.formats.class_lists import ClassList
+
+_NOT_CLASSES = ("N/A", "__background__")
+"""Fill the gaps in COCO's numbers."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,15 @@ class NetworkSource(BoxSource):
     def load(self, device: Any) -> Predictor:
         raise NotImplementedError
 
+    def class_names(self) -> list[str]:
+        """By number. It runs no network."""
+        raise NotImplementedError
+
+    def classes_of_found(self, clip: Clip) -> ClassList:
+        with self._inference(clip, threads=1), self._loading(clip):
+            names = self.class_names()
+        return {(str(number), name) for number, name in enumerate(names) if name not in _NOT_CLASSES}
+
     def inputs(self, clip: Clip) -> list[Path]:
         local = Path(self.weights).expanduser() if self.weights else None
         return super().inputs(clip) or (files_at(local) if local and local.exists() else [])
@@ -58,22 +72,29 @@ class NetworkSource(BoxSource):
 
     def find(self, clip: Clip, scene: Scene, threads: int) -> Detections:
         least = self.least_score(scene)
+        category = scene.category if self.classes is None else None
         frames = iter(progress(clip.video.frames(), self.name, len(clip.video)))
         found: list[Prediction] = []
-        with inference(f"detector={self.name}", self.device, threads, self.ways_out(clip)) as device:
-            with loading(f"the weights of {self.weights or self.name}", self.weights_help() + self.ways_out(clip)):
+        with self._inference(clip, threads) as device:
+            with self._loading(clip):
                 predict = self.load(device)
             while batch := list(itertools.islice(frames, self.batch_size)):
-                found += [_wanted(one, self.floor if least is None else least, scene) for one in predict(batch)]
+                found += [_wanted(one, self.floor if least is None else least, category) for one in predict(batch)]
         boxes = of_frames([from_corners(one.corners) for one in found], [one.scores for one in found])
         return replace(boxes, classes=np.concatenate([one.categories for one in found]))
 
     def weights_help(self) -> str:
         return "Check the connection, or set detector.weights=PATH to a copy on disk. "
 
+    def _inference(self, clip: Clip, threads: int) -> AbstractContextManager[Any]:
+        return inference(f"detector={self.name}", self.device, threads, self.ways_out(clip))
 
-def _wanted(prediction: Prediction, least_score: float, scene: Scene) -> Prediction:
+    def _loading(self, clip: Clip) -> AbstractContextManager[None]:
+        return loading(f"the weights of {self.weights or self.name}", self.weights_help() + self.ways_out(clip))
+
+
+def _wanted(prediction: Prediction, least_score: float, category: str | None) -> Prediction:
     kept = prediction.scores >= least_score
-    if scene.category is not None:
-        kept &= prediction.categories == scene.category
+    if category is not None:
+        kept &= prediction.categories == category
     return Prediction(prediction.corners[kept], prediction.scores[kept], prediction.categories[kept])

@@ -1,6 +1,7 @@
 """The interface of a detector source, and the steps that all sources of boxes share."""
 
 import logging
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Protocol
@@ -10,9 +11,11 @@ import numpy as np
 from jointmc.core.detections import Detections, Proposals
 from jointmc.core.errors import UserError
 from jointmc.core.video import Clip
+from jointmc.detection.classes import Wanted, keep_classes, names_of, unknown_among, with_classes_of
 from jointmc.detection.nodes import drop_unusable, prepare
 from jointmc.detection.sam import Sam
 from jointmc.detection.scene import Scene
+from jointmc.formats.class_lists import ClassList, read_class_list
 from jointmc.formats.detections import read_detections
 from jointmc.formats.frame_names import Numbering
 from jointmc.formats.yolo_names import description_file
@@ -45,6 +48,7 @@ class BoxSource:
     """The names, without suffix, that are tried in the sequence's `det/` folder."""
     path: str | None
     first_frame: Literal[0, 1] | None = field(default=None, kw_only=True)
+    classes: Wanted = field(default=None, kw_only=True)
     threshold: float | None
     confident: float | None
     masks: Literal["auto", "template", "sam", "stored"]
@@ -55,8 +59,8 @@ class BoxSource:
         stored = self.stored(clip)
         if stored is None:
             return []
-        class_names = description_file(stored) if stored.is_dir() else None
-        return files_at(stored) + ([class_names] if class_names else [])
+        class_names = description_file(stored) if stored.is_dir() else stored.with_name("labels.txt")
+        return files_at(stored) + ([class_names] if class_names and class_names.is_file() else [])
 
     def detect(self, clip: Clip, scene: Scene, threads: int) -> Proposals:
         found = self.with_masks(self.boxes(clip, scene, threads), clip, scene, threads)
@@ -69,14 +73,22 @@ class BoxSource:
         """What `masks=auto` means for the output of `find`."""
         return "stored"
 
+    def classes_of_found(self, clip: Clip) -> ClassList:
+        """The classes that `find` can give."""
+        raise UserError(
+            f"detector.classes is set, but detector={self.name} has no boxes with classes for {clip.name}. "
+            f"Remove the option, or give such boxes. {self.how_to_store(clip)}"
+        )
+
     def boxes(self, clip: Clip, scene: Scene, threads: int) -> Detections:
-        """The usable boxes that pass the threshold: the stored ones, or else those that `find` gives."""
+        """The usable boxes that pass the threshold and are of a wanted class: the stored ones, or else `find`'s."""
         stored = self.stored(clip)
         if stored is None:
-            found = self.find(clip, scene, threads)
+            found = self._found(clip, scene, threads)
         else:
             log.info("%s: reading detections from %s", clip.name, stored)
             found = read_detections(stored, clip.video, Numbering(self.first_frame, "detector.first_frame"))
+            found = self._of_wanted_classes(found, stored, clip)
         return self._above_threshold(drop_unusable(found, clip.video), clip, scene)
 
     def with_masks(self, found: Detections, clip: Clip, scene: Scene, threads: int) -> Detections:
@@ -109,6 +121,31 @@ class BoxSource:
             return f"Name stored detections with {option}."
         return f"Store them as {clip.folder / 'det' / self.stored_as[-1]}.txt or .json, or set {option}."
 
+    def _found(self, clip: Clip, scene: Scene, threads: int) -> Detections:
+        if self.classes is None:
+            return self.find(clip, scene, threads)
+        known, source = self.classes_of_found(clip), f"detector={self.name}"
+        names_of(self.classes, known, source)  # Refuses an unknown class before the search, which is slow.
+        return keep_classes(self.find(clip, scene, threads), self.classes, known, source)
+
+    def _of_wanted_classes(self, found: Detections, stored: Path, clip: Clip) -> Detections:
+        if self.classes is None:
+            return found
+        known = with_classes_of(found, read_class_list(stored))
+        # A table lists no classes, so one that this sequence lacks may show only in the detector's other files.
+        for other in self._stored_for_others(stored, clip):
+            if not known or not unknown_among(self.classes, known):
+                break
+            with suppress(UserError):  # A bad file fails its own sequence.
+                known |= read_class_list(other)
+        return keep_classes(found, self.classes, known, str(stored))
+
+    def _stored_for_others(self, stored: Path, clip: Clip) -> list[Path]:
+        if self.path is None:
+            return sorted(stored.absolute().parents[2].glob(f"*/det/{stored.name}"))
+        one_for_each_sequence = stored != Path(self.path).expanduser()
+        return sorted(stored.parent.glob(f"*{stored.suffix}")) if one_for_each_sequence else []
+
     def _above_threshold(self, found: Detections, clip: Clip, scene: Scene) -> Detections:
         least = self.least_score(scene)
         kept = found if least is None else found.select(found.scores >= np.float32(least))
@@ -123,14 +160,16 @@ class StoredIfAny(BoxSource):
     """Reads stored detections, and leaves a sequence without any to motion alone."""
 
     def detect(self, clip: Clip, scene: Scene, threads: int) -> Proposals:
-        return (super() if has_detector(self, clip) else NoDetector()).detect(clip, scene, threads)
+        if has_detector(self, clip):
+            return super().detect(clip, scene, threads)
+        return NoDetector().detect(clip, scene, threads)
 
 
 def has_detector(source: Source, clip: Clip) -> bool:
     """False where the clip's objects are to be found by motion alone. A detector that finds nothing is still one."""
     if isinstance(source, StoredIfAny):
-        # Without frames there is no motion, and the missing boxes are the user's mistake.
-        return source.stored(clip) is not None or not clip.video.has_frames
+        # Motion needs frames and knows no classes. There, `detect` names the missing boxes.
+        return source.stored(clip) is not None or not clip.video.has_frames or source.classes is not None
     return not isinstance(source, NoDetector)
 
 

@@ -3,6 +3,8 @@
 path: null
 # The number that YOLO or COCO files give a video's first frame: 0 or 1. null: told from their names.
 first_frame: null
+# The classes to keep, by name or number, such as [car, bus]. null: all; of a network's, the scene's category.
+classes: null
 # The least score of a box. null: `confident` where the scene asks for it, else every box.
 threshold: null
 confident: null
