@@ -3,127 +3,193 @@
     python -m venv outputs/peers && outputs/peers/bin/pip install trackers==2.6.1
     python scripts/benchmark_tracking.py --peers outputs/peers
 
-Each peer gets the score threshold and gap filling that suit it best on these very sequences. Ours run with
-the fits that left each sequence out.
+Each peer gets the score threshold, gap filling and Gaussian smoothing that suit it best on that very suite.
+We run with default settings, and with the fits that left each video out. The parts:
+
+    peers   each peer's best setting; it is searched once, and kept in --cache
+    boxes   `track_boxes` against the peers; nobody sees a frame
+    frames  our models on MOT15 with its frames, which the peers cannot use
+    speed   CPU seconds beside ByteTrack's, and for a video ten times as long
 """
 
 import argparse
 import json
+import os
 import subprocess
+import sys
+import tempfile
 import time
-from itertools import pairwise, product
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from peer_tuning import GRID, PEERS, figures_of, peers_in
 
-from jointmc.api import track_boxes
-from jointmc.core.boxes import from_corners
+from jointmc.core.arrays import Array
 from jointmc.core.config import build
+from jointmc.core.labels import Labels
 from jointmc.core.parallel import libraries_on_one_thread
 from jointmc.core.tracks import Tracks
+from jointmc.core.video import Video
+from jointmc.detection.nodes import drop_unusable
 from jointmc.experiment.config import compose
-from jointmc.metrics.scoring import overall, score_sequence
-from jointmc.pipeline.method import Method
-from jointmc.pipeline.sequence import run_sequence
+from jointmc.formats.mot import read_boxes
 
-PEERS = ("SORTTracker", "ByteTrackTracker", "OCSORTTracker", "BoTSORTTracker")
-THRESHOLDS = {"frcnn": (0.6, 0.8, 0.9, 0.95), "public": (0.1, 0.2, 0.3, 0.4)}
-GAPS_IN_SECONDS = (0, 0.5, 1, 2)
-OURS = ("model=boxes", "model=mce_det", "model=tracklets_traj", "model=joint", "potentials=paper")
-KEYS = ("HOTA", "MOTA", "IDF1", "IDs")
-
-
-def method_and_samples(detector, setting="model=joint"):
-    given = {"dataset": "mot15", "dataset.split": "train", "detector": detector, "potentials.leave_out": True}
-    config = compose(given | dict([setting.split("=")]))
-    method = Method.from_config(config)
-    samples = build(config["dataset"], "dataset").samples(Path(config["data_root"]), method.settings.cache_dir)
-    return method, [sample.load() for sample in samples]
-
-
-def rows_of(method, clip):
-    found = method.detector.detect(clip, method.scene, 1).detections
-    # The peers expect scores up to 1; ACF's reach about 100.
-    scores = found.scores if found.scores.max() <= 1 else np.clip(found.scores / 100, 0, 1)
-    return np.column_stack([found.frames, found.boxes, scores])
+ROOT = Path(__file__).resolve().parents[1]
+BOX_SUITES = (
+    *("mot17-sdp", "mot17-yolox", "dance", "kitti-car", "kitti-pedestrian"),
+    *("sports-simulated", "animals-simulated", "drone-simulated"),
+)
+SUITES = {name: (f"boxes/{name}", "det.txt") for name in BOX_SUITES} | {
+    "mot15-frcnn": ("MOT15/train", "det_frcnn.txt"),
+    "mot15-public": ("MOT15/train", "det.txt"),
+}
+MODELS = ("model=joint", "model=tracklets_traj", "model=mce_det", "model=boxes", "potentials=paper")
+RUNS_WITH_FRAMES = [(boxes, model) for boxes in ("frcnn", "public") for model in MODELS] + [("none", "model=mce")]
+KEYS = ("HOTA", "DetA", "AssA", "MOTA", "IDF1", "IDs")
+ACF_SCALE = 100
+REPEATS = 10
 
 
-def run_peer(python, name, threshold, inputs):
-    jobs = [{"name": name, "rows": rows.tolist(), "fps": fps, "threshold": threshold} for rows, fps in inputs]
-    command = [python, Path(__file__).with_name("peers.py")]
-    return json.loads(
-        subprocess.run(command, input=json.dumps(jobs), stdout=subprocess.PIPE, text=True, check=True).stdout
+@dataclass(frozen=True)
+class Sequence:
+    name: str
+    video: Video
+    labels: Labels
+    rows: Array
+    """Frame from 0, left, top, width, height, score."""
+
+
+def load_suite(name):
+    folder, detections = SUITES[name]
+    data_root = Path(os.environ.get("JOINTMC_DATA", "data"))
+    dataset = build(compose({"dataset": "folder", "dataset.path": data_root / folder})["dataset"], "dataset")
+    suite = []
+    for sample in dataset.samples(data_root, Path()):
+        clip, labels = sample.load()
+        found = drop_unusable(read_boxes(clip.folder / "det" / detections, clip.video), clip.video)
+        # The peers expect scores up to 1.
+        scores = np.clip(found.scores / ACF_SCALE, 0, 1) if name == "mot15-public" else found.scores
+        suite.append(Sequence(clip.name, clip.video, labels, np.column_stack([found.frames, found.boxes, scores])))
+    return suite
+
+
+def track_boxes(rows, fps, **settings):
+    from jointmc import api
+
+    return api.track_boxes(rows, fps=fps, settings=settings)
+
+
+def our_tracks(sequence):
+    table = track_boxes(sequence.rows, sequence.video.fps, **{"potentials.leave_out": True})
+    frames, ids = table[["frame", "id"]].to_numpy(np.int32).T
+    return Tracks(frames, ids, table[["left", "top", "width", "height"]].to_numpy(), table["score"].to_numpy())
+
+
+def our_seconds(rows, fps):
+    started = time.process_time()
+    track_boxes(rows, fps)
+    return time.process_time() - started
+
+
+def header(*captions):
+    print()
+    row(*captions)
+    print("|---" * len(captions) + "|")
+
+
+def row(*cells):
+    print(
+        "| " + " | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True
     )
 
 
-def filled(rows, longest):
-    rows = np.array(rows).reshape(-1, 6)
-    rows = rows[np.lexsort((rows[:, 0], rows[:, 1]))]
-    gaps = [(a, b) for a, b in pairwise(rows) if a[1] == b[1] and 1 < b[0] - a[0] <= longest + 1]
-    rows = np.vstack([rows, *(np.linspace(a, b, int(b[0] - a[0]) + 1)[1:-1] for a, b in gaps)])
-    frames, ids = np.rint(rows[:, :2]).astype(np.int32).T
-    return Tracks(frames, ids, from_corners(rows[:, 2:]), np.ones(len(rows), np.float32))
+def lead(ours, theirs):
+    """Bold where we lose."""
+    return f"**{ours - theirs:+.1f}**" if ours < theirs else f"{ours - theirs:+.1f}"
 
 
-def scored(samples, tracks):
-    return overall(
-        [score_sequence(labels, clip.video, one) for (clip, labels), one in zip(samples, tracks, strict=True)]
-    )
+def show_peers(peers, names):
+    header("suite", "peer", "threshold", "fill, s", "sigma, frames", *KEYS)
+    for name in names:
+        for peer, best in peers.best(load_suite(name)).items():
+            row(name, peer, *(f"{best[axis]:g}" for axis in GRID), *(best[key] for key in KEYS))
 
 
-def show(detector, name, figures):
-    print(f"| {detector} | {name} | " + " | ".join(f"{round(figures[key], 1):g}" for key in KEYS) + " |", flush=True)
-
-
-def accuracy(python):
-    print("| boxes | tracker | " + " | ".join(KEYS) + " |\n" + "|---" * (2 + len(KEYS)) + "|")
-    for detector, thresholds in THRESHOLDS.items():
-        method, samples = method_and_samples(detector)
-        inputs = [(rows_of(method, clip), clip.video.fps) for clip, _ in samples]
-        for name in PEERS:
-            results = [run_peer(python, name, threshold, inputs) for threshold in thresholds]
-            tried = (
-                scored(
-                    samples, [filled(one["tracks"], gap * fps) for one, (_, fps) in zip(result, inputs, strict=True)]
-                )
-                for result, gap in product(results, GAPS_IN_SECONDS)
-            )
-            show(detector, name.removesuffix("Tracker"), max(tried, key=lambda figures: figures["HOTA"]))
-        for setting in OURS:
-            method, samples = method_and_samples(detector, setting)
-            with libraries_on_one_thread():
-                show(
-                    detector,
-                    f"`{setting}`",
-                    scored(samples, [run_sequence(clip, method).tracks for clip, _ in samples]),
-                )
-
-
-def speed(python):
-    method, samples = method_and_samples("frcnn")
-    inputs = [(rows_of(method, clip), clip.video.fps) for clip, _ in samples]
-    peer = [one["seconds"] for one in run_peer(python, "ByteTrackTracker", 0.6, inputs * 5)]
-    print("\n| sequence | boxes | track_boxes, ms | times as fast as ByteTrack |\n" + "|---" * 4 + "|")
+def show_boxes(peers, names):
     results = {}
-    for index, ((clip, _), (rows, fps)) in enumerate(zip(samples, inputs, strict=True)):
-        times = []
-        for _ in range(5):
-            started = time.perf_counter()
-            track_boxes(rows, fps=fps, scene="pedestrians")
-            times.append(time.perf_counter() - started)
-        results[clip.name] = np.array([len(rows), min(times), min(peer[index :: len(inputs)])])
-    for name, (count, ours, theirs) in (results | {"all": sum(results.values())}).items():
-        print(f"| {name} | {count:.0f} | {1000 * ours:.0f} | {theirs / ours:.1f} |")
+    header("HOTA", *PEERS, "best peer", "`track_boxes`", "lead")
+    for name in names:
+        suite = load_suite(name)
+        theirs, ours = peers.best(suite), figures_of(suite, [our_tracks(sequence) for sequence in suite])
+        best = max(theirs.values(), key=lambda figures: figures["HOTA"])
+        hotas = [figures["HOTA"] for figures in (*theirs.values(), best, ours)]
+        results[name] = hotas, best, ours
+        row(name, *hotas, lead(ours["HOTA"], best["HOTA"]))
+    if averaged := [results[name][0] for name in names if name in BOX_SUITES]:
+        means = np.mean(averaged, axis=0).tolist()
+        row(f"mean of the {len(averaged)} in `boxes/`", *means, lead(means[-1], means[-2]))
+    header("`track_boxes`, and its lead over the best peer", *KEYS[:-1], "IDs: ours, the peer's")
+    for name, (_, best, ours) in results.items():
+        switches = f"{ours['IDs']}, {best['IDs']}"
+        shares = (f"{ours[key]:.1f} ({lead(ours[key], best[key])})" for key in KEYS[:-1])
+        row(name, *shares, f"**{switches}**" if ours["IDs"] > best["IDs"] else switches)
+
+
+def show_frames(peers, names):
+    header("MOT15 with frames: boxes", "setting", *KEYS)
+    for detector, setting in RUNS_WITH_FRAMES:
+        with tempfile.TemporaryDirectory() as folder:
+            options = ["dataset=mot15", "dataset.split=train", f"detector={detector}", setting]
+            options += ["potentials.leave_out=true", "export=minimal", f"hydra.run.dir={folder}"]
+            run = subprocess.run([sys.executable, ROOT / "run.py", *options], capture_output=True, text=True)
+            if run.returncode:
+                raise SystemExit(f"jointmc {' '.join(options)} failed:\n{run.stdout}{run.stderr}")
+            figures = json.loads(Path(folder, "metrics.json").read_text())["overall"]
+        row(detector, f"`{setting}`", *(figures[key] for key in KEYS))
+
+
+def show_speed(peers, names):
+    def compare(name, boxes, ours, theirs):
+        ratio = f"{ours / theirs:.2f}"
+        row(name, int(boxes), f"{ours:.2f}", f"{theirs:.2f}", f"**{ratio}**" if ours > theirs else ratio)
+
+    header("CPU seconds", "boxes", "`track_boxes`", "ByteTrack", "ratio")
+    suites, totals = {name: load_suite(name) for name in names}, np.zeros(3)
+    for name, suite in suites.items():
+        threshold = peers.best(suite)["ByteTrack"]["threshold"]
+        # The first sequence runs twice, and its first run warms both sides up.
+        measured = [
+            (len(one.rows), our_seconds(one.rows, one.video.fps), peers.run("ByteTrack", threshold, one)[1])
+            for one in (suite[0], *suite)
+        ]
+        sums = np.sum(measured[1:], axis=0)
+        compare(name, *sums)
+        totals += sums
+    compare("all", *totals)
+    show_growth(suites[names[0]][-1])
+
+
+def show_growth(sequence):
+    header(f"{sequence.name}, repeated", "boxes", "CPU seconds", "microseconds a box")
+    for repeats in (1, REPEATS):
+        rows = np.tile(sequence.rows, (repeats, 1))
+        rows[:, 0] += np.repeat(np.arange(repeats) * len(sequence.video), len(sequence.rows))
+        seconds = our_seconds(rows, sequence.video.fps)
+        row(f"{repeats}x", len(rows), f"{seconds:.2f}", 1e6 * seconds / len(rows))
 
 
 def main():
-    parts = {"accuracy": accuracy, "speed": speed}
+    parts = {"peers": show_peers, "boxes": show_boxes, "frames": show_frames, "speed": show_speed}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--peers", type=Path, required=True, help="an environment with the trackers package")
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--suites", nargs="+", choices=SUITES, default=list(SUITES), metavar="SUITE")
+    parser.add_argument("--cache", type=Path, default=ROOT / "outputs/peers.json", help="the peers' best results")
     args = parser.parse_args()
-    for name in args.only:
-        parts[name](args.peers / "bin/python")
+    with peers_in(args.peers, args.cache) as peers, libraries_on_one_thread():
+        for name in args.only:
+            parts[name](peers, args.suites)
 
 
 if __name__ == "__main__":

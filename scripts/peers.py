@@ -1,34 +1,51 @@
-"""Runs a tracker of the `trackers` package on rows of boxes. It runs in that package's own environment.
+"""Runs the trackers of the `trackers` package. It runs in that package's own environment.
 
-Reads JSON from standard input, and writes the tracks and the seconds that they took as JSON.
+It prints the package's version. Then each line of input is a job in JSON, which names a file of rows (frame,
+left, top, width, height, score) and a file for the tracks (frame, id, x1, y1, x2, y2). The answer is its CPU seconds.
 """
 
 import json
 import sys
 import time
+from importlib.metadata import version
 
 import numpy as np
 import supervision
 import trackers
 
 
-def run(name, rows, fps, threshold):
-    options = {"high_conf_det_threshold": threshold} if name != "SORTTracker" else {}
-    options |= {"track_activation_threshold": threshold} if name != "OCSORTTracker" else {}
-    options |= {"enable_cmc": False} if name == "BoTSORTTracker" else {}
-    started, tracker, tracks = time.perf_counter(), getattr(trackers, name)(frame_rate=fps, **options), []
-    for frame, here in enumerate(np.split(rows, np.searchsorted(rows[:, 0], np.arange(1, rows[-1, 0] + 1)))):
+def tracker_of(peer, fps, threshold):
+    common = {"frame_rate": fps, "high_conf_det_threshold": threshold}
+    if peer == "OC-SORT":
+        return trackers.OCSORTTracker(**common)
+    common["track_activation_threshold"] = threshold
+    if peer == "BoT-SORT":
+        return trackers.BoTSORTTracker(**common, enable_cmc=False)
+    return {"ByteTrack": trackers.ByteTrackTracker, "C-BIoU": trackers.CBIoUTracker}[peer](**common)
+
+
+def track(tracker, rows):
+    tracks = [np.empty((0, 6))]
+    frame_starts = np.searchsorted(rows[:, 0], np.arange(1, rows[:, 0].max(initial=0) + 1))
+    for frame, here in enumerate(np.split(rows, frame_starts)):
         corners = np.hstack([here[:, 1:3], here[:, 1:3] + here[:, 3:5]])
         found = tracker.update(supervision.Detections(corners, confidence=here[:, 5]))
         if len(found):
-            tracks.append(
-                np.column_stack([np.full(len(found), frame), found.tracker_id, found.xyxy])[found.tracker_id >= 0]
-            )
-    return {"seconds": time.perf_counter() - started, "tracks": np.vstack([np.empty((0, 6)), *tracks]).tolist()}
+            boxes = np.column_stack([np.full(len(found), frame), found.tracker_id, found.xyxy])
+            tracks.append(boxes[found.tracker_id >= 0])
+    return np.vstack(tracks)
+
+
+def main():
+    print(version("trackers"), flush=True)
+    for job in map(json.loads, sys.stdin):
+        rows = np.load(job["rows"])
+        started = time.process_time()
+        tracks = track(tracker_of(job["peer"], job["fps"], job["threshold"]), rows)
+        seconds = time.process_time() - started
+        np.save(job["tracks"], tracks)
+        print(seconds, flush=True)
 
 
 if __name__ == "__main__":
-    json.dump(
-        [run(job["name"], np.array(job["rows"]), job["fps"], job["threshold"]) for job in json.load(sys.stdin)],
-        sys.stdout,
-    )
+    main()
