@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -q -n auto --dist loadfile
 
-.PHONY: install install-neural demo test test-data test-slow lint dashboard
+.PHONY: install install-neural demo test test-data test-slow lint dashboard refit
 
 install: .venv/installed
 
@@ -31,6 +31,13 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Each fit uses the ones before it. The demo is only what the command scores afterwards.
+refit: install-neural
+	for fit in tracking motion paper masks; do \
+		$(BIN)/jointmc fit fit=$$fit hydra.run.dir=outputs/refit/$$fit && \
+		cp outputs/refit/$$fit/potentials.json jointmc/potentials/parameters/$$fit.json || exit; \
+	done
 
 dashboard: install
 	$(BIN)/jointmc dashboard

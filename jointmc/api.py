@@ -36,7 +36,7 @@ class Tracking:
 
     @cached_property
     def tracks(self) -> pd.DataFrame:
-        """Columns: frame, id, left, top, width, height, score."""
+        """Columns: frame, id, left, top, width, height, score, and class where the detections have one."""
         return _table(self._result.tracks, self._video)
 
     @cached_property
@@ -70,6 +70,7 @@ def track(
     video: str | PathLike[str] | Iterable[Array],
     detections: str | PathLike[str] | ArrayLike | None = None,
     *,
+    embeddings: ArrayLike | None = None,
     fps: float = 25,
     start: int = 0,
     stop: int | None = None,
@@ -83,6 +84,7 @@ def track(
         video: a video file, a folder of images, or any iterable of RGB or grey frames.
         detections: a MOTChallenge or COCO file, a folder of YOLO labels, or rows of frame, left, top, width,
             height and score, as an array or as a DataFrame with any of the captions that files may have.
+        embeddings: a vector for each row of the detections, used in place of its colours.
         fps: used where the video carries no frame rate.
         start, stop, stride: the frames to use, as in `range`.
         settings: any option of the command line, such as `{"tracks.max_gap": 2}`.
@@ -107,7 +109,9 @@ def track(
     config = compose(given | dict(settings or {}) | choices)
     method, dataset = Method.from_config(config), build(config["dataset"], "dataset")
     if method.has_detector and not isinstance(detections, str | PathLike | None):
-        method = replace(method, detector=ArraySource.of(detections))
+        method = _with_boxes(method, ArraySource.of(detections), embeddings)
+    elif embeddings is not None:
+        raise UserError("embeddings= needs a model that uses boxes, and the detections as an array or a DataFrame.")
     if isinstance(video, str | PathLike):
         clip, _ = dataset.samples(Path(), method.settings.cache_dir)[0].load()
     else:
@@ -119,14 +123,30 @@ def track(
 
 
 def track_boxes(
-    detections: ArrayLike, *, fps: float = 25, settings: Mapping[str, Any] | None = None, **choices: Any
+    detections: ArrayLike,
+    *,
+    embeddings: ArrayLike | None = None,
+    fps: float = 25,
+    settings: Mapping[str, Any] | None = None,
+    **choices: Any,
 ) -> pd.DataFrame:
-    """Links boxes by their geometry and scores alone (`model=boxes`). The arguments are those of `track`."""
+    """Links boxes without any frames (`model=boxes`). The arguments are those of `track`.
+
+    The result also has the column `detection`: each box's row in `detections`, or -1 where a gap was filled.
+    """
     source, given = ArraySource.of(detections), {"dataset.fps": fps} | dict(settings or {}) | choices
     hashable = all(isinstance(value, str | int | float | Path | None) for value in given.values())
     method, rate = (_boxes_method if hashable else _boxes_method.__wrapped__)(tuple(given.items()))
     video = video_without_frames(Path(), int(np.max(source.rows[:, 0], initial=0)) + 1, 0, 0, rate)
-    return _table(run_sequence(Clip("boxes", video), replace(method, detector=source), cached=False).tracks, video)
+    with libraries_on_one_thread():
+        result = run_sequence(Clip("boxes", video), _with_boxes(method, source, embeddings), cached=False)
+    input_rows = np.append(np.asarray(result.detections.input_rows), -1)
+    return _table(result.tracks, video, detection=input_rows[result.tracks.detections])
+
+
+def _with_boxes(method: Method, source: ArraySource, embeddings: ArrayLike | None) -> Method:
+    source = replace(source, wanted=getattr(method.detector, "classes", None))
+    return replace(method, detector=source if embeddings is None else source.with_embeddings(embeddings))
 
 
 @lru_cache(16)
@@ -136,6 +156,10 @@ def _boxes_method(given: tuple[tuple[str, Any], ...]) -> tuple[Method, float]:
     return Method.from_config(config), build(config["dataset"], "dataset").fps
 
 
-def _table(tracks: Tracks, video: Video) -> pd.DataFrame:
+def _table(tracks: Tracks, video: Video, **more: Array) -> pd.DataFrame:
     boxes = dict(zip(("left", "top", "width", "height"), tracks.boxes.T, strict=True))
-    return pd.DataFrame({"frame": video.to_whole(tracks.frames), "id": tracks.ids, **boxes, "score": tracks.scores})
+    columns = {"frame": video.to_whole(tracks.frames), "id": tracks.ids, **boxes, "score": tracks.scores}
+    if tracks.classes is not None:
+        are_numbers = len(tracks) and np.char.isdecimal(tracks.classes).all()
+        columns["class"] = tracks.classes.astype(np.int64) if are_numbers else tracks.classes
+    return pd.DataFrame(columns | more)

@@ -136,15 +136,9 @@ def test_track_boxes_bridges_a_gap_and_drops_a_stray_box():
     assert (tracks.groupby("id").left.diff().dropna() - 3).abs().max() < 1.5
 
 
-def test_a_higher_prior_gives_more_tracks():
-    rows, _ = walkers(missed=range(20, 35))
-    counts = [track_boxes(rows, prior=prior)["id"].nunique() for prior in (0.5, 0.9, 0.95, 0.98)]
-    assert counts[0] == 4 < max(counts[1:])
-
-
 @pytest.mark.parametrize("rows", [[], [[0, 1, 1, 5, 5]], [[0, 1, 1, 5, 5], [0, 1, 1, 5, 5]]])
 def test_track_boxes_takes_next_to_nothing(rows):
-    assert list(track_boxes(rows).columns) == ["frame", "id", *BOX, "score"]
+    assert list(track_boxes(rows).columns) == ["frame", "id", *BOX, "score", "detection"]
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,12 @@
-# The shipped fit of the cross edges of masked detections. It needs the PyTorch extra.
+# The shipped fit of the cross edges. It needs the PyTorch extra.
 defaults:
   - own
   - _self_
 
-only: [cross_masks]
+start: nothing
+only: [cross_*]
 runs:
-  - dataset=davis detector=detr
-  - dataset=fbms59 detector=detr
+  - dataset=mot15 dataset.split=train detector=frcnn
+  - dataset=mot15 dataset.split=train detector=public
+  - dataset=davis dataset.stop=20 detector=detr
+  - dataset=fbms59 dataset.stop=20 detector=detr

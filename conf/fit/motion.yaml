@@ -3,6 +3,9 @@ defaults:
   - own
   - _self_
 
+start: nothing
+rounds: 2
+only: [foreground, context_*, trajectory_pairs, continuations]
 runs:
   - dataset=davis model=mce
   - dataset=davis model=mce dataset.stop=20

@@ -1,19 +1,30 @@
 # Fits to the command's own dataset, detector and model.
-# Otherwise, a list of settings, each a run that gives examples. The command's own run is then only scored.
+# Otherwise, a list of runs that give examples, each with its settings and its weight. The command's own run is then
+# only scored.
 runs: []
-# Each run with labelled tracks is repeated this often with shaken and missing boxes.
-noisy_copies: 1
+# shipped: adjust the shipped scorers, the further the more frames are labelled. nothing: train new ones.
+start: shipped
+# The first round makes its tables with the shipped scorers, and each later one with those of the round before.
+rounds: 1
+# Each video is scored with scorers that were fitted without its fold.
+folds: 4
+# Each sequence with labelled tracks is repeated this often with other spans, frame rates, cameras and scores,
+noisy_copies: 3
+# and this often with a simulated detector. There are also this many videos of generated paths.
+simulations: 0
+generated: 0
 # Patterns of the roles to fit. The others keep their shipped fits.
 only: ["*"]
 # How a role is trained; the first pattern that matches counts.
 roles:
-  box_pairs: {hidden_units: 10, members: 1, decay: 2.0e-4, iterations: 120, examples: 100000, balance: 0.5}
-  links_*: {hidden_units: 8, members: 3, decay: 3.0e-4, iterations: 100, examples: 70000, balance: 0.5}
-  doubles_*: {hidden_units: 3, members: 2, decay: 2.0e-3, iterations: 100, examples: 70000, balance: 0.5}
-  "*keep": {hidden_units: 4, members: 2, decay: 2.0e-3, iterations: 120, examples: 100000, balance: 0.5}
-  foreground: &points {hidden_units: 8, members: 1, decay: 3.0e-4, iterations: 80, examples: 80000, balance: 0.3}
-  context_*: *points
-  trajectory_pairs: {hidden_units: 6, members: 3, decay: 1.0e-3, iterations: 60, examples: 50000, balance: 0.3}
-  continuations: *points
-  cross_*: *points
-  "*_pairs": {hidden_units: 0, members: 1, decay: 1.0e-4, iterations: 200, examples: 100000, balance: 0.5}
+  pairs: {hidden: [32, 16], decay: 0.3, epochs: 8, examples: 400000}
+  links: {hidden: [80, 40], decay: 0.12, epochs: 8, examples: 2000000}
+  looks: {hidden: [24, 12], decay: 0.7, epochs: 12, examples: 400000}
+  rivals: {hidden: [24, 12], decay: 0.1, epochs: 4, examples: 500000}
+  boxes: {hidden: [48, 24], decay: 0.1, epochs: 4, examples: 500000}
+  switches: {hidden: [24, 12], decay: 1.0, epochs: 8, examples: 300000}
+  smoothing: {hidden: [32, 16], decay: 0.1, epochs: 4, examples: 500000}
+  logistic_edges: &linear {hidden: [], decay: 0.01, epochs: 20, examples: 100000}
+  tracklets_pairs: *linear
+  matches_pairs: *linear
+  "*": {hidden: [16, 8], decay: 0.05, epochs: 12, examples: 150000}

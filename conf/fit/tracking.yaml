@@ -1,21 +1,26 @@
-# The shipped fits of the detection edges, and of their cross edges.
+# The shipped scorers of boxes and their links.
 defaults:
   - own
   - _self_
 
-only: [box_pairs, links_*, doubles_*, keep, cross_templates]
+start: nothing
+rounds: 1
+folds: 4
+noisy_copies: 4
+simulations: 3
+generated: 200
+only: [pairs, links, looks, rivals, boxes, switches, smoothing]
 runs:
-  - dataset=mot15 dataset.split=train detector=frcnn model=joint
-  - dataset=mot15 dataset.split=train detector=public model=joint
-  - dataset=mot15 dataset.split=train detector=frcnn model=boxes edges.high.offset=-0.5
-  - dataset=mot15 dataset.split=train detector=public model=boxes edges.high.offset=-0.5
-  - dataset=tud dataset.split=train dataset.stride=2 detector=frcnn
-  - dataset=tud dataset.split=train dataset.stride=2 detector=public
-  - dataset=video scene=pedestrians model=boxes edges.high.offset=-0.5 dataset.path=${data_root}/reference/mot15_without_frames/ADL-Rundle-8 detector=frcnn
-  - dataset=video scene=pedestrians model=boxes edges.high.offset=-0.5 dataset.path=${data_root}/reference/mot15_without_frames/ETH-Bahnhof detector=frcnn
-  - dataset=video scene=pedestrians model=boxes edges.high.offset=-0.5 dataset.path=${data_root}/reference/mot15_without_frames/ETH-Pedcross2 detector=frcnn
-  - dataset=video scene=pedestrians model=boxes edges.high.offset=-0.5 dataset.path=${data_root}/reference/mot15_without_frames/KITTI-13 detector=frcnn
-  - dataset=video scene=pedestrians model=boxes edges.high.offset=-0.5 dataset.path=${data_root}/reference/mot15_without_frames/KITTI-13 detector=public
-  - dataset=video scene=pedestrians model=boxes edges.high.offset=-0.5 dataset.path=${data_root}/reference/mot15_without_frames/ADL-Rundle-8 detector=frcnn dataset.stride=3
-  - dataset=video scene=pedestrians model=boxes edges.high.offset=-0.5 dataset.path=${data_root}/reference/mot15_without_frames/ETH-Pedcross2 detector=frcnn dataset.stride=2
-  - dataset=tud dataset.split=train dataset.stride=4 detector=frcnn model=boxes edges.high.offset=-0.5
+  - {weight: 1.0, copies: 10, settings: "dataset=mot15 dataset.split=train detector=frcnn"}
+  - {weight: 1.0, copies: 10, settings: "dataset=mot15 dataset.split=train detector=public"}
+  - {weight: 1.0, settings: "dataset=folder model=boxes dataset.path=${data_root}/reference/mot15_without_frames detector=frcnn"}
+  - {weight: 1.0, copies: 2, settings: "dataset=folder model=boxes dataset.path=${data_root}/boxes/mot17-sdp"}
+  - {weight: 1.0, copies: 2, settings: "dataset=folder model=boxes dataset.path=${data_root}/boxes/mot17-yolox"}
+  - {weight: 1.0, settings: "dataset=folder model=boxes dataset.path=${data_root}/boxes/dance"}
+  - {weight: 1.0, settings: "dataset=folder model=boxes dataset.path=${data_root}/boxes/kitti-car"}
+  - {weight: 1.0, settings: "dataset=folder model=boxes dataset.path=${data_root}/boxes/kitti-pedestrian"}
+  # These detections are simulated, or there are none.
+  - {weight: 0.8, copies: 0.7, settings: "dataset=folder model=boxes dataset.path=${data_root}/boxes/sports-simulated"}
+  - {weight: 0.8, copies: 0.7, settings: "dataset=folder model=boxes dataset.path=${data_root}/boxes/animals-simulated"}
+  - {weight: 0.8, copies: 0.7, settings: "dataset=folder model=boxes dataset.path=${data_root}/boxes/drone-simulated"}
+  - {weight: 0.3, detected: false, settings: "dataset=folder model=boxes dataset.path=${data_root}/boxes/dance-labels"}

@@ -57,14 +57,14 @@ clusters:
 
 tracks:
   min_detections: 2
-  # The least probability, from the potentials, that a cluster's boxes follow an object.
+  # The least probability, from the potentials, that a box is on an object.
   min_confidence: 0.5
   # The longest gap that is filled, in seconds.
   max_gap: 2.0
-  # The widths of the smoothing windows: as a multiple of the one that foretells the boxes best, and in seconds.
-  place_smoothing: 2.0
+  # The share of the learned correction that a box's place and its size get. 0 keeps the detector's boxes.
+  place_smoothing: 1.0
   size_smoothing: 1.0
-  # How far a pedestrian's width moves towards the usual share of the height.
+  # Under scene=pedestrians, how far a box's width moves towards the usual share of the height.
   aspect_pull: 0.5
 
 dense:

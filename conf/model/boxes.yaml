@@ -6,5 +6,3 @@ defaults:
 name: boxes
 low: null
 cross: null
-# Without colours few links are sure, and caution would leave tracks in pieces.
-high_offset: 0.4

@@ -5,4 +5,4 @@ high: ${potentials.${scene.task}.high}
 high_offset: ${potentials.${scene.task}.high_offset}
 cross: ${potentials.${scene.task}.cross}
 clustering:
-  _target_: jointmc.decode.clustering.Multicut
+  _target_: jointmc.graph.clustering.Multicut

@@ -8,4 +8,4 @@ high: null
 high_offset: 0.0
 cross: null
 clustering:
-  _target_: jointmc.decode.clustering.Multicut
+  _target_: jointmc.graph.clustering.Multicut

@@ -5,6 +5,6 @@ defaults:
 
 name: mc_pp
 clustering:
-  _target_: jointmc.decode.affine_merge.AffineMerge
+  _target_: jointmc.baselines.affine_merge.AffineMerge
   # The most that a merge may add to the root mean square error of either cluster, in pixels a frame.
   tolerance: 0.5

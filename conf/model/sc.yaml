@@ -5,7 +5,7 @@ defaults:
 
 name: sc
 clustering:
-  _target_: jointmc.decode.spectral.Spectral
+  _target_: jointmc.baselines.spectral.Spectral
   # Eigenvectors of the normalised Laplacian are used up to this eigenvalue and this count.
   max_eigenvalue: 0.2
   max_vectors: 12

@@ -7,7 +7,7 @@ leave_out: false
 limb_share: 0.6
 
 low:
-  _target_: jointmc.graph.learned.trajectories.LearnedTrajectoryEdges
+  _target_: jointmc.graph.trajectories.LearnedTrajectoryEdges
   # Lengths are in pixels of a 480p frame.
   neighbourhood: {radius: 100, samples: 14, falloff: 1.0, anchor_every: 20, min_steps: 2}
   continuation: {max_gap: 2, velocity_steps: 5, max_distance: 20, per_gap: 2}
@@ -18,36 +18,61 @@ low:
   correlation: 0.5
 
 tracking:
-  # A track has thousands of cross edges and one link, which knows more than all of them.
-  high_weight: 1.0e+5
-  # A wrong link spoils two tracks, and a missed one only splits one.
-  high_offset: -0.5
+  high_weight: 1.0
+  high_offset: 0.0
   cross_weight: 1.0
   high:
-    _target_: jointmc.graph.learned.boxes.FragmentEdges
-    # The first fragments come from boxes this many frames apart,
-    gaps: [0, 1, 2]
-    # and within this many heights, plus this many heights a second.
-    reach: 0.8
-    speed: 1.5
+    _target_: jointmc.graph.levels.Levels
+    # The boxes say who is who, and the trajectories then join them.
+    keeps_groups_apart: true
+    # Added to every margin and doubt where frames or embeddings can mend a needless cut.
+    caution: 1.2
+    # A level's links span at most `steps` detections or `seconds`, and each end has this many `partners`. It takes
+    # its `margin` off every logit.
+    first: {steps: 1, seconds: 0, partners: 3, margin: 3.0}
+    # A round may first drop the boxes below `least_quality`, cut the chains open where a switch is likelier than
+    # `most_doubt`, and set aside the pieces with fewer than `least_boxes`.
     rounds:
-      - {margin: 3.0, horizon: 1.0}
-      - {margin: 2.0, horizon: 2.0}
-      - {margin: 1.0, horizon: 3.0, doubles: true}
-      - {margin: 0.3, horizon: 4.0, doubles: true}
-    # Scales a link's repulsion: a long gap is seldom evidence that two fragments differ.
-    doubt: 0.5
+      - levels:
+          - {steps: 3, seconds: 0, partners: 3, margin: 2.2}
+          - {steps: 6, seconds: 0, partners: 4, margin: 1.8}
+      - least_quality: 0.2
+        levels:
+          - {steps: 10, seconds: 0, partners: 4, margin: 1.5}
+          - {steps: 8, seconds: 1.0, partners: 6, margin: 1.0}
+          - {steps: 8, seconds: 2.0, partners: 6, margin: 0.5}
+      - least_quality: 0.42
+        most_doubt: 0.1
+        least_boxes: 4
+        levels:
+          - {steps: 8, seconds: 1.0, partners: 6, margin: 1.0}
+          - {steps: 8, seconds: 2.0, partners: 8, margin: 0.0}
+      - least_quality: 0.42
+        most_doubt: 0.15
+        least_boxes: 4
+        levels:
+          - {steps: 8, seconds: 1.5, partners: 6, margin: 0.5}
+          - {steps: 8, seconds: 3.0, partners: 8, margin: 0.0}
+      - least_boxes: 6
+        levels:
+          - {steps: 8, seconds: 4.0, partners: 8, margin: -0.7}
   cross:
-    _target_: jointmc.graph.learned.cross.LearnedCrossEdges
+    _target_: jointmc.graph.cross.LearnedCrossEdges
     role: cross_templates
     sampling: {inside: 64, ring: 32, far: 4, ring_width: 0.6}
 
 segmentation:
   high_weight: 1.0
-  high_offset: -0.5
+  high_offset: 0.0
   cross_weight: 1.0
-  high: ${potentials.tracking.high}
+  high:
+    _target_: jointmc.graph.levels.Levels
+    # The motion may make one object of a rider and a horse.
+    keeps_groups_apart: false
+    caution: ${potentials.tracking.high.caution}
+    first: ${potentials.tracking.high.first}
+    rounds: ${potentials.tracking.high.rounds}
   cross:
-    _target_: jointmc.graph.learned.cross.LearnedCrossEdges
+    _target_: jointmc.graph.cross.LearnedCrossEdges
     role: cross_masks
     sampling: {inside: 1500, ring: 300, far: 30, ring_width: 0.4}

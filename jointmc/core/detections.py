@@ -23,6 +23,10 @@ class Detections:
     """(n,) int32 rows of `masks`; boxes that use a template share its row."""
     classes: Array | None = None
     """(n,) text: each box's class by name, or by number where the source gives no names."""
+    embeddings: Array | None = None
+    """(n, d) float32: any vectors that are alike for one object."""
+    input_rows: Array | None = None
+    """(n,): where each box stood in a caller's table."""
 
     def __len__(self) -> int:
         return len(self.frames)

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from jointmc.core.files import atomic
@@ -12,6 +13,8 @@ FILE = ".jointmc-files"
 _LINE = re.compile(r"(?:([0-9a-f]{64})  )?(.+)")
 """As sha256sum writes it. Run folders of format 1 list the names alone."""
 _WRITTEN_LAST = "run.json"
+_UNLISTED = [Path(f".hydra/{name}.yaml") for name in ("config", "hydra", "overrides")]
+"""Hydra wrote these for a run of format 1."""
 
 
 class Journal:
@@ -19,12 +22,18 @@ class Journal:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.digests: dict[Path, str | None] = {}
+
+    @cached_property
+    def digests(self) -> dict[Path, str | None]:
+        digests = {}
         with suppress(FileNotFoundError):
-            for digest, line in _LINE.findall((folder / FILE).read_text("utf-8", "surrogateescape")):
+            for digest, line in _LINE.findall((self.folder / FILE).read_text("utf-8", "surrogateescape")):
                 name = Path(line)
                 if not name.is_absolute() and ".." not in name.parts:
-                    self.digests[name] = digest or self._digest_of_format_1(name)
+                    digests[name] = digest or self._digest_of_format_1(name)
+                    if not digest and line == _WRITTEN_LAST:
+                        digests |= {file: _digest(self.folder / file) for file in _UNLISTED}
+        return digests
 
     def is_ours(self, name: Path) -> bool:
         """Whether we wrote this file, and it still is as we wrote it."""
@@ -32,7 +41,8 @@ class Journal:
 
     def add(self, names: Iterable[Path]) -> None:
         added = {name: _digest(self.folder / name) for name in names}
-        self.digests |= added
+        if "digests" in vars(self):  # Else they are read from the file, once somebody asks.
+            self.digests.update(added)
         with (self.folder / FILE).open("ab") as journal:
             journal.write(_text(added))
 

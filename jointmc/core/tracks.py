@@ -1,6 +1,6 @@
 """Boxes with identities: a tracker's result, or its labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -19,15 +19,26 @@ class Tracks:
     """(n, 4): left, top, width, height."""
     scores: Array
     """(n,) float32."""
+    detections: Array = field(default_factory=lambda: np.empty(0, np.int64))
+    """(n,): the detection behind each box, or -1 for a filled one. Left out, every entry is -1."""
+    classes: Array | None = None
+    """(n,) text, the same all along a track."""
+
+    def __post_init__(self) -> None:
+        if not len(self.detections):
+            object.__setattr__(self, "detections", np.full(len(self.frames), -1))
 
     def __len__(self) -> int:
         return len(self.frames)
 
+    def with_columns(self, **columns: Array) -> "Tracks":
+        return replace(self, **columns)
+
     def select(self, rows: Array) -> "Tracks":
-        return Tracks(self.frames[rows], self.ids[rows], self.boxes[rows], self.scores[rows])
+        return replace(self, **{name: column[rows] for name, column in vars(self).items() if column is not None})
 
     def in_frame_order(self) -> "Tracks":
-        return self.select(np.lexsort((self.ids, self.frames)))
+        return self.select(np.argsort((self.frames.astype(np.int64) << 32) + self.ids, kind="stable"))
 
     @staticmethod
     def empty() -> "Tracks":

@@ -40,3 +40,18 @@ class ClusterSteps:
         keys = clusters.astype(np.int64) << 32 | frames
         rows = np.searchsorted(self.keys, keys, side="right") - 1
         return self.steps[rows], self.keys[rows] == keys
+
+    def detours(self, ids: Array, frames: Array, centres: Array, detected: Array) -> Array:
+        """How far its cluster's points lead each box off its line across a gap. Boxes are by id and frame."""
+        moves, known = self.at(ids, frames)
+        follows = (np.diff(ids, prepend=-1) == 0) & (np.diff(frames, prepend=0) == 1)
+        starts = np.flatnonzero(detected | ~follows)
+        spans = np.diff(starts, append=len(ids))
+        start, span = np.repeat(starts, spans), np.repeat(spans, spans)
+        # Points that come and go within a gap are mostly on whatever hides the object.
+        followed = (np.bincount(start, known & np.roll(follows, -1))[start] == span) & (span > 1)
+        beside_the_line = (moves - np.diff(centres, axis=0, append=0)) * followed[:, None]
+        walked = np.pad(np.cumsum(beside_the_line, axis=0), ((1, 0), (0, 0)))
+        # The detour ends on the next detection.
+        overshoot, progress = walked[start + span] - walked[start], (np.arange(len(ids)) - start) / span
+        return walked[:-1] - walked[start] - overshoot * progress[:, None]

@@ -8,11 +8,11 @@ import numpy as np
 from msgspec import Meta
 
 from jointmc.core.arrays import Array, offsets_of
+from jointmc.core.logits import probability
 from jointmc.core.tracks import Tracks
 from jointmc.core.trajectories import BACKGROUND, LabelledTrajectories, Trajectories
-from jointmc.graph.classifier import probability
+from jointmc.graph.cutting import Cutting
 from jointmc.graph.edges import Edges
-from jointmc.multicut import solve
 
 BOX_TRIM = 0.02
 """The share of a cluster's points left out on each side of its box."""
@@ -36,7 +36,7 @@ def background_cluster(trajectories: Trajectories, clusters: Array, width: int, 
 
 
 def with_background_first(
-    of_trajectories: Array, of_nodes: Array, background: Array, high: Edges
+    of_trajectories: Array, of_nodes: Array, background: Array, high: Edges, cutting: Cutting
 ) -> tuple[Array, Array]:
     """Renumbers clusters so that the background is 0. Detections in it, such as people who stand still, are
     clustered again by their own edges alone."""
@@ -44,7 +44,7 @@ def with_background_first(
     if still.any():
         among = high.select(still[high.pairs[:, 0]] & still[high.pairs[:, 1]])
         unused = max(of_trajectories.max(), of_nodes.max()) + 1
-        again = solve(among.pairs, among.costs, node_count=len(still)).labels
+        again = cutting.solve(among, len(still)).labels
         of_nodes = np.where(still, unused + again, of_nodes)
     return np.where(np.isin(of_trajectories, background), BACKGROUND, of_trajectories + 1), of_nodes + 1
 

@@ -7,7 +7,7 @@ import numpy as np
 from jointmc.core.arrays import Array, ranges
 from jointmc.core.tracks import Tracks
 from jointmc.core.trajectories import BACKGROUND, LabelledTrajectories
-from jointmc.graph.contacts import normalised_distance
+from jointmc.features.contacts import normalised_distance
 
 REACH = 1.3
 """In the units of 2016, eq. 3, where a box's corner is at 1.41."""

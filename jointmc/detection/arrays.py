@@ -1,7 +1,7 @@
 """Detections that a caller already holds in memory."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from jointmc.core.arrays import Array
 from jointmc.core.detections import Detections, Proposals
 from jointmc.core.errors import UserError
 from jointmc.core.video import Clip
+from jointmc.detection.classes import Wanted, keep_classes
 from jointmc.detection.nodes import prepare
 from jointmc.detection.scene import Scene
 from jointmc.formats.box_checks import reject_corners, reject_shares
@@ -29,6 +30,9 @@ class ArraySource:
     """(n,) text."""
     captioned: bool = False
     """Whether the caller named the columns, which leaves no doubt that they hold sizes."""
+    embeddings: Array | None = None
+    wanted: Wanted = None
+    """The classes to keep."""
 
     @staticmethod
     def of(table: Any) -> "ArraySource":
@@ -41,10 +45,25 @@ class ArraySource:
         reject_shares(rows[:, 1:5], "The detections")
         return source
 
+    def with_embeddings(self, embeddings: Any) -> "ArraySource":
+        try:
+            vectors = np.array(embeddings, np.float32)
+        except (TypeError, ValueError) as error:
+            raise UserError(f"The embeddings must be vectors of one length: {error}.") from error
+        if not len(self.rows) and not vectors.size:
+            return self
+        if vectors.ndim != 2 or len(vectors) != len(self.rows) or not vectors.size:
+            raise UserError(
+                f"The embeddings have the shape {vectors.shape}. Give one vector for each of {len(self.rows)} boxes."
+            )
+        self._reject(~np.isfinite(np.abs(vectors).max(axis=1)), "has an embedding that is not finite")
+        return replace(self, embeddings=vectors)
+
     def __repr__(self) -> str:
         """Enters the cache key."""
         classes = None if self.classes is None else self.classes.tolist()
-        digest = hashlib.sha256(self.rows.tobytes() + repr((classes, self.captioned)).encode())
+        digest = hashlib.sha256(self.rows.tobytes() + repr((classes, self.captioned, self.wanted)).encode())
+        digest.update(b"" if self.embeddings is None else self.embeddings.tobytes())
         return f"ArraySource({digest.hexdigest()})"
 
     def inputs(self, clip: Clip) -> list[Path]:
@@ -58,8 +77,11 @@ class ArraySource:
             reject_corners(rows[:, 1:5], video, "The detections", how_to_name)
         frames = video.to_selected(rows[:, 0].astype(np.int32))
         boxes, scores = rows[:, 1:5].astype(np.float32), rows[:, 5].astype(np.float32)
-        detections = Detections(frames, boxes, scores, classes=self.classes)
-        return prepare(detections.select(frames >= 0), video, scene)
+        detections = Detections(
+            frames, boxes, scores, classes=self.classes, embeddings=self.embeddings, input_rows=np.arange(len(rows))
+        )
+        kept = keep_classes(detections, self.wanted)
+        return prepare(kept.select(kept.frames >= 0), video, scene)
 
     def _reject(self, bad: Array, problem: str) -> None:
         if bad.any():

@@ -17,11 +17,17 @@ class Detr(NetworkSource):
     weights: str
     short_side: Annotated[int, Meta(ge=64, le=2048)]
 
+    def class_names(self) -> list[str]:
+        from transformers import DetrConfig
+
+        labels = DetrConfig.from_pretrained(model_location(self.weights)).id2label
+        return [name for _, name in sorted(labels.items())]
+
     def load(self, device: Any) -> Predictor:
         from transformers import DetrForObjectDetection
 
         model = DetrForObjectDetection.from_pretrained(model_location(self.weights)).eval().to(device)
-        names = np.array([model.config.id2label[label] for label in range(model.config.num_labels)])
+        names = np.array(self.class_names())
 
         def predict(frames: list[Image]) -> list[Prediction]:
             height, width = frames[0].shape[:2]

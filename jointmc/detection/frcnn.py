@@ -13,13 +13,18 @@ from jointmc.detection.neural import as_tensor
 
 @dataclass(frozen=True)
 class FasterRcnn(NetworkSource):
+    def class_names(self) -> list[str]:
+        from torchvision.models import detection
+
+        return list(detection.FasterRCNN_ResNet50_FPN_V2_Weights.COCO_V1.meta["categories"])
+
     def load(self, device: Any) -> Predictor:
         from torchvision.models import detection
 
         published = detection.FasterRCNN_ResNet50_FPN_V2_Weights.COCO_V1
         model = _from_file(self.weights) if self.weights else detection.fasterrcnn_resnet50_fpn_v2(weights=published)
         model.eval().to(device)
-        names = np.array(published.meta["categories"])
+        names = np.array(self.class_names())
 
         def predict(frames: list[Image]) -> list[Prediction]:
             outputs = model(list(as_tensor(frames, device)))

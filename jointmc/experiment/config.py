@@ -6,9 +6,14 @@ from copy import deepcopy
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
+from jointmc.core.config import build
 from jointmc.core.errors import UserError
+from jointmc.pipeline.settings import Settings
+
+if TYPE_CHECKING:
+    from jointmc.core.labels import Sample
 
 _PACKAGE = Path(__file__).parents[1]
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
@@ -43,6 +48,12 @@ def resolve(cfg: Any) -> dict[str, Any]:
         raise UserError(f"This command needs {error.full_key}=. See docs/configuration.md.") from error
     except OmegaConfBaseException as error:
         raise UserError(f"Bad setting {error.full_key}: {str(error).splitlines()[0]}") from error
+
+
+def samples_of(config: Mapping[str, Any]) -> "list[Sample]":
+    """The sequences of the config's dataset."""
+    cache_dir = Settings.from_config(config).cache_dir
+    return build(config["dataset"], "dataset").samples(Path(config["data_root"]).expanduser(), cache_dir)
 
 
 def choices_of(group: str) -> list[str]:

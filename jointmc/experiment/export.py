@@ -19,6 +19,7 @@ from jointmc.experiment.summary import Outcome
 from jointmc.formats.freiburg import write_trajectories
 from jointmc.formats.label_maps import write_label_map
 from jointmc.formats.mot import write_tracks
+from jointmc.formats.track_table import write_track_table
 from jointmc.metrics.scoring import Scores, score_sequence
 from jointmc.pipeline.result import Result
 
@@ -37,6 +38,7 @@ class ExportSettings:
         """Globs of the files that a run of these sequences may write."""
         wanted = {
             "tracks/{}.txt": True,
+            "tables/{}.csv": True,
             "trajectories/{}.dat": True,
             "masks/{}/*.png": self.masks,
             "overlay/{}.mp4": self.overlay,
@@ -59,6 +61,7 @@ class SequenceExport:
         result, started = self.result, time.perf_counter()
         with self.folder.staged() as stage:
             write_tracks(stage / f"tracks/{self.stem}.txt", result.tracks, self.clip.video)
+            write_track_table(stage / f"tables/{self.stem}.csv", result.tracks, self.clip.video)
             if result.segmentation:
                 path = stage / f"trajectories/{self.stem}.dat"
                 write_trajectories(path, result.segmentation, self.clip.video)

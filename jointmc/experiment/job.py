@@ -31,7 +31,7 @@ class Job:
         """Called once the inputs are found. `planned` are globs of the files that the job will write."""
         if self.folder.is_taken:
             return
-        self.folder.take(planned)
+        self.folder.take(["run.json", "metrics.json", *(f".hydra/{name}.yaml" for name in self.configs), *planned])
         with self.folder.staged() as stage:
             (stage / ".hydra").mkdir()
             for name, text in self.configs.items():

@@ -55,8 +55,7 @@ class RunFolder:
             raise UserError(f"Another run is writing to {self.root}. Choose another hydra.run.dir.") from error
         try:
             self._journal = Journal(self.root)
-            globs = [*RECORDS, *planned]
-            self._require_room(path.relative_to(self.root) for glob in globs for path in self.root.glob(glob))
+            self._require_room(path.relative_to(self.root) for glob in planned for path in self.root.glob(glob))
         except BaseException:
             self.release()
             raise

@@ -21,7 +21,7 @@ Choices:
 Settings:
   prior=P               the prior cut probability, in (0, 1); higher gives more clusters
   sampling=PIXELS       the spacing of the trajectories
-  dataset.split=SPLIT   train, test or all; dataset.sequences=[a,b] picks sequences
+  dataset.split=SPLIT   train, val, test or all; dataset.sequences=[a,b] picks sequences
   data_root=FOLDER      default: $JOINTMC_DATA, else data
   hydra.run.dir=FOLDER  where the results go; default: a new folder under outputs
 

@@ -1,4 +1,4 @@
-"""The potentials of the two papers, with the corrections in docs/method.md."""
+"""The papers' edges: which pairs get one, and the equation that gives its cost."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -8,19 +8,26 @@ from msgspec import Meta
 
 from jointmc.core.arrays import Array
 from jointmc.core.boxes import centres, iou
-from jointmc.core.detections import Detections
+from jointmc.core.detections import Detections, Proposals
+from jointmc.features.box_pairs import pair_features, pairs_within_reach
+from jointmc.features.boxes import Boxes
+from jointmc.features.contacts import ContactSampling, find_contacts
+from jointmc.features.distances import Distances, pair_distances
+from jointmc.features.spatial import nearby_pairs
 from jointmc.graph.asynchronous import Continuation, continuations
-from jointmc.graph.box_pairs import candidate_pairs, pair_features
-from jointmc.graph.classifier import probability
-from jointmc.graph.contacts import Contacts, ContactSampling, find_contacts
-from jointmc.graph.distances import Distances, pair_distances
-from jointmc.graph.edges import Edges, clip_costs, cost_of_cut_probability
-from jointmc.graph.evidence import BoxEvidence
-from jointmc.graph.models import Models
+from jointmc.graph.builders import Groups, LowLevel
+from jointmc.graph.cutting import Cutting
+from jointmc.graph.edges import Edges
 from jointmc.graph.neighbours import Neighbourhood, neighbour_pairs
-from jointmc.graph.potentials import LowLevel
-from jointmc.graph.spatial import nearby_pairs
 from jointmc.motion.points import Motion
+from jointmc.potentials.paper import (
+    clip_costs,
+    cost_of_cut_probability,
+    overlap_cut_probability,
+    template_cut_probability,
+    trajectory_join_score,
+)
+from jointmc.potentials.scorers import Scorers
 
 Positive = Annotated[float, Meta(gt=0)]
 
@@ -35,15 +42,13 @@ class MotionEdges:
     bias: float
     motion_weight: float
 
-    roles = ()
-
     def motion_term(self, distances: Distances) -> Array:
         return self.motion_weight * self.motion_scale * distances.motion
 
     def join_score(self, distances: Distances) -> Array:
         return self.bias - self.motion_term(distances)
 
-    def build(self, motion: Motion, models: Models) -> LowLevel:
+    def build(self, motion: Motion, scorers: Scorers) -> LowLevel:
         pairs = neighbour_pairs(motion, self.neighbourhood)
         costs = self.join_score(pair_distances(motion, pairs, self.variation_floor))
         return LowLevel(Edges(pairs, clip_costs(costs)))
@@ -61,14 +66,13 @@ class TrajectoryEdges(MotionEdges):
     continuation_weight: float
 
     def join_score(self, distances: Distances) -> Array:
-        """2015, eq. 7: closeness in place and colour can only add attraction."""
         near = self.near_bias - self.spatial_weight * distances.spatial - self.colour_weight * distances.colour
-        return np.maximum(near, self.bias) - self.motion_term(distances)
+        return trajectory_join_score(self.motion_term(distances), near, self.bias)
 
-    def build(self, motion: Motion, models: Models) -> LowLevel:
+    def build(self, motion: Motion, scorers: Scorers) -> LowLevel:
         pairs, distances = continuations(motion, self.continuation)
         asynchronous = Edges(pairs, self.continuation_bias - self.continuation_weight * distances)
-        return LowLevel(Edges.join(super().build(motion, models).edges, asynchronous))
+        return LowLevel(Edges.join(super().build(motion, scorers).edges, asynchronous))
 
 
 @dataclass(frozen=True)
@@ -81,24 +85,18 @@ class OverlapEdges:
     distance_slope: float
     reach: Positive
     """Boxes further apart than this many widths get no edge."""
-    roles = ()
-    selector = None
     needs_looks = False
 
     def cut_probability(self, one: Array, other: Array) -> Array:
-        """2016, eq. 5."""
-        overlap = iou(one, other)
         distance = 2 * np.linalg.norm((centres(one) - centres(other)) / (one[:, 2:] + other[:, 2:]), axis=1)
-        alike = probability(self.iou_slope * (self.min_iou - overlap))
-        apart = probability(self.distance_slope * (distance - self.max_distance))
-        return np.select([overlap > self.min_iou, distance > self.max_distance], [alike, apart], 0.5)
+        bounds, slopes = (self.min_iou, self.max_distance), (self.iou_slope, self.distance_slope)
+        return overlap_cut_probability(iou(one, other), distance, bounds, slopes)
 
-    def build(self, evidence: BoxEvidence, models: Models) -> Edges:
-        frames, boxes = evidence.detections.frames, evidence.detections.boxes
-        reach = self.reach * boxes[:, [2, 2]]
-        pairs = nearby_pairs(frames, centres(boxes)[:, 0].astype(float), reach, np.arange(2), evidence.shots)
-        edges = Edges(pairs, cost_of_cut_probability(self.cut_probability(boxes[pairs[:, 0]], boxes[pairs[:, 1]])))
-        return edges.select(edges.costs != 0)
+    def build(self, proposals: Proposals, boxes: Boxes, scorers: Scorers, cutting: Cutting) -> Groups:
+        plain = boxes.detections.boxes
+        pairs = nearby_pairs(boxes.times, boxes.states[0].astype(float), self.reach * plain[:, [2, 2]], np.arange(2))
+        edges = Edges(pairs, cost_of_cut_probability(self.cut_probability(plain[pairs[:, 0]], plain[pairs[:, 1]])))
+        return Groups.of_single_nodes(proposals, edges.select(edges.costs != 0))
 
 
 @dataclass(frozen=True)
@@ -110,20 +108,23 @@ class LogisticEdges:
     """The number of frame gaps, spread geometrically up to the horizon."""
     reach: Positive
     speed: Positive
-    roles = ("logistic_pairs",)
-    selector = "logistic_keep"
     needs_looks = True
 
-    def build(self, evidence: BoxEvidence, models: Models) -> Edges:
-        longest = max(self.horizon * evidence.fps, 1)
+    def build(self, proposals: Proposals, boxes: Boxes, scorers: Scorers, cutting: Cutting) -> Groups:
+        longest = max(self.horizon * boxes.rate, 1)
         gaps = np.unique([0, *np.rint(np.geomspace(1, longest, self.gaps)).astype(int)])
-        pairs = candidate_pairs(evidence, gaps, self.reach, self.speed)
-        features = pair_features(evidence, pairs)
-        # Geometry means less as time passes, and more when nothing else is known.
-        for name in ("log_across", "log_down", "height_change", "iou", "rival_low", "rival_high"):
-            features[f"{name} x log_frames"] = features[name] * features["log_frames"]
-            features[f"{name} x seen"] = features[name] * features["seen"]
-        return Edges(pairs, clip_costs(models.logits("logistic_pairs", pairs, features)))
+        pairs = pairs_within_reach(boxes, gaps, self.reach, self.speed)
+        logits = scorers.ask("logistic_edges", pairs, pair_features(boxes, pairs))
+        return Groups.of_single_nodes(proposals, Edges(pairs, clip_costs(logits)))
+
+
+def source_edges(proposals: Proposals, scorers: Scorers) -> Groups:
+    """Detection edges from a source's own pair features (2016, sections 4.2 and 4.3)."""
+    links, members = proposals.links, proposals.members
+    assert links is not None
+    table, middles = dict(zip(links.feature_names, links.features.T, strict=True)), members[:, members.shape[1] // 2]
+    logits = scorers.ask(f"{links.kind}_pairs", middles[links.pairs], table)
+    return Groups.of_single_nodes(proposals, Edges(links.pairs, clip_costs(logits)))
 
 
 @dataclass(frozen=True)
@@ -133,13 +134,11 @@ class TemplateEdges:
     sampling: ContactSampling
     sigma: Positive
 
-    roles = ()
-
-    def cut_probability(self, contacts: Contacts) -> Array:
-        """2016, eq. 4."""
-        return np.select([contacts.template > 0.5, contacts.distance > self.sigma], [1 - contacts.template, 1], 0.5)
-
-    def build(self, motion: Motion, low: LowLevel, detections: Detections, models: Models) -> Edges:
+    def build(self, motion: Motion, low: LowLevel, detections: Detections, scorers: Scorers) -> Edges:
         contacts = find_contacts(motion, detections, self.sampling, self.sigma)
-        edges = Edges(contacts.pairs, cost_of_cut_probability(self.cut_probability(contacts)) * contacts.weights)
+        edges = Edges(
+            contacts.pairs,
+            cost_of_cut_probability(template_cut_probability(contacts.template, contacts.distance, self.sigma))
+            * contacts.weights,
+        )
         return edges.select(edges.costs != 0)

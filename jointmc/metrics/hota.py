@@ -7,7 +7,7 @@ import numpy as np
 from jointmc.core.arrays import Array
 from jointmc.metrics.comparison import Comparison
 from jointmc.metrics.counts import Counts
-from jointmc.metrics.matching import ROUNDING
+from jointmc.metrics.matching import ROUNDING, Overlaps
 
 IOU_THRESHOLDS = np.arange(0.05, 0.99, 0.05)
 
@@ -28,11 +28,16 @@ class HotaCounts(Counts):
 
 
 def hota(comparison: Comparison) -> HotaCounts:
-    matches = comparison.overlaps.match(_alignment(comparison) * comparison.overlaps.iou)
+    matches = aligned_matches(comparison)
     pairs = comparison.identity_pairs(matches)
     common = np.array([np.bincount(pairs.pair_of, matches.iou >= least - ROUNDING) for least in IOU_THRESHOLDS])
     association = (common * common / (pairs.lengths - common)).sum(axis=1)
     return HotaCounts(common.sum(axis=1), association, len(comparison.truth) + len(comparison.result))
+
+
+def aligned_matches(comparison: Comparison) -> Overlaps:
+    """Each frame's one-to-one matching, which favours tracks that agree elsewhere too."""
+    return comparison.overlaps.match(_alignment(comparison) * comparison.overlaps.iou)
 
 
 def _alignment(comparison: Comparison) -> Array:

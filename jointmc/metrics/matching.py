@@ -13,6 +13,7 @@ ROUNDING = float(np.finfo(np.float64).eps)
 MATCH_IOU = 0.5 - ROUNDING
 _PAIRS_AT_ONCE = 2**18
 _LARGEST_TABLE = 2**20
+_SURE_ROUNDS = 3
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,18 @@ class Overlaps:
 
     def match(self, weights: Array) -> "Overlaps":
         """In every frame, the one-to-one matching of the highest total weight."""
-        chosen, contests = self.contests()
+        chosen, open_pairs = np.zeros(len(weights), bool), np.arange(len(weights))
+        for _ in range(_SURE_ROUNDS):
+            # A pair that outweighs the best rivals of both its boxes together is in every best matching.
+            ends, own = (self.truth_rows[open_pairs], self.result_rows[open_pairs]), weights[open_pairs]
+            sure = own > _best_rival(ends[0], own) + _best_rival(ends[1], own)
+            chosen[open_pairs[sure]] = True
+            open_pairs = open_pairs[np.all([np.bincount(end, sure)[end] == 0 for end in ends], axis=0)]
+        rest = self.select(open_pairs)
+        chosen[open_pairs], contests = rest.contests()
         for pairs in contests:
-            chosen[pairs] = heaviest_matching(self.truth_rows[pairs], self.result_rows[pairs], weights[pairs])
+            rows = open_pairs[pairs]
+            chosen[rows] = heaviest_matching(self.truth_rows[rows], self.result_rows[rows], weights[rows])
         return self.select(chosen)
 
 
@@ -93,6 +103,16 @@ def without_distractors(result: Tracks, truth: Tracks, unscored: UnscoredBoxes) 
     overlaps = find_overlaps(frames, boxes, result).matchable()
     matches = overlaps.match(overlaps.iou)
     return result.select(np.delete(np.arange(len(result)), matches.result_rows[distracting[matches.truth_rows]]))
+
+
+def _best_rival(rows: Array, weights: Array) -> Array:
+    """For each pair, the highest weight among the other pairs of its row."""
+    best, second = np.zeros((2, rows.max(initial=0) + 1))
+    np.maximum.at(best, rows, weights)
+    leads = weights == best[rows]
+    leads &= np.bincount(rows, leads)[rows] == 1
+    np.maximum.at(second, rows[~leads], weights[~leads])
+    return np.where(leads, second[rows], best[rows])
 
 
 def _occurs_once(rows: Array) -> Array:

@@ -58,6 +58,9 @@ class Unstored(dict[str, Array]):
     key = ""
 
 
+Stored = Entry | Unstored
+
+
 @dataclass(frozen=True)
 class Cache:
     folder: Path
@@ -85,10 +88,14 @@ class Cache:
         return entry
 
     def _evict(self, journal: Journal) -> None:
-        for path in journal.folder.glob(f"{PARTIAL}*"):
+        size = 0
+        for file in os.scandir(journal.folder):
             with suppress(FileNotFoundError):  # Its job has just finished.
-                if time.time() - path.stat().st_mtime > ABANDONED_SECONDS:
-                    path.unlink()
+                size += file.stat().st_size
+                if file.name.startswith(PARTIAL) and time.time() - file.stat().st_mtime > ABANDONED_SECONDS:
+                    Path(file).unlink()
+        if size <= self.limit:
+            return
         stats = {name: (journal.folder / name).stat() for name in journal.digests if (journal.folder / name).exists()}
         excess, stale = sum(stat.st_size for stat in stats.values()) - self.limit, journal.digests.keys() - stats.keys()
         for name in sorted(stats, key=lambda name: stats[name].st_mtime):

@@ -1,26 +1,33 @@
 """The whole method as objects, built from a config."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from jointmc.core.arrays import Array
 from jointmc.core.config import build, convert
+from jointmc.core.detections import Detections, Proposals
 from jointmc.core.errors import UserError
-from jointmc.decode.clustering import Clustering
+from jointmc.core.video import Clip
 from jointmc.decode.clusters import ClusterSettings
 from jointmc.decode.dense import DenseSettings
 from jointmc.decode.tracks import TrackSettings
 from jointmc.detection.scene import Scene
-from jointmc.detection.source import NoDetector, Source
-from jointmc.graph.edges import JointGraph, Weightings, prior_shift
-from jointmc.graph.models import Models
-from jointmc.graph.potentials import CrossPotential, HighPotential, LowPotential
+from jointmc.detection.source import NoDetector, Source, has_detector
+from jointmc.features.boxes import Boxes
+from jointmc.graph.builders import CrossBuilder, Groups, HighBuilder, LowBuilder
+from jointmc.graph.clustering import Clustering
+from jointmc.graph.cutting import Cutting, Weightings
+from jointmc.graph.edges import Edges
+from jointmc.graph.paper import source_edges
+from jointmc.graph.windows import WindowSettings
 from jointmc.motion.flow import FlowSource
 from jointmc.motion.tracker import TrackerSettings
-from jointmc.multicut import Options, Solution, solve
+from jointmc.multicut import Options
 from jointmc.pipeline.settings import Settings
-from jointmc.pipeline.windows import WindowSettings
+from jointmc.potentials.recognition import Content, marks_of
+from jointmc.potentials.scorers import Library, Scorers
 
 
 @dataclass(frozen=True)
@@ -36,14 +43,13 @@ class Method:
     detector: Source
     flow: FlowSource
     tracker: TrackerSettings
-    low: LowPotential | None
-    high: HighPotential | None
-    cross: CrossPotential | None
-    fits: FitChoice
-    weightings: Weightings
+    low: LowBuilder | None
+    high: HighBuilder | None
+    cross: CrossBuilder | None
+    library: Library
+    leave_out: bool
+    cutting: Cutting
     windows: WindowSettings
-    solver: str
-    solver_options: Options
     clustering: Clustering
     clusters: ClusterSettings
     tracks: TrackSettings
@@ -56,27 +62,30 @@ class Method:
         detector = build(config["detector"], "detector")
         if not low and isinstance(detector, NoDetector):
             raise UserError(f"model={model['name']} needs detections. Choose a detector=, or use model=joint.")
-        method = Method(
-            settings=Settings.from_config(config),
-            scene=convert(config["scene"], Scene, "scene"),
+        settings, fits = Settings.from_config(config), convert(config["potentials"], FitChoice, "potentials")
+        weightings, options = (
+            convert(config["edges"], Weightings, "edges"),
+            convert(config["solver"], Options, "solver"),
+        )
+        scene, tracks = convert(config["scene"], Scene, "scene"), convert(config["tracks"], TrackSettings, "tracks")
+        return Method(
+            settings=settings,
+            scene=scene,
             detector=detector if high or cross else NoDetector(),
             flow=build(config["flow"], "flow"),
             tracker=convert(config["tracker"], TrackerSettings, "tracker"),
             low=low,
             high=high,
             cross=cross,
-            fits=convert(config["potentials"], FitChoice, "potentials"),
-            weightings=convert(config["edges"], Weightings, "edges"),
+            library=Library.load(Path(fits.path).expanduser() if fits.path else None),
+            leave_out=fits.leave_out,
+            cutting=Cutting(settings.prior, weightings, config["solver"]["name"], options),
             windows=convert(config["windows"], WindowSettings, "windows"),
-            solver=config["solver"]["name"],
-            solver_options=convert(config["solver"], Options, "solver"),
             clustering=build(model["clustering"], "model.clustering"),
             clusters=convert(config["clusters"], ClusterSettings, "clusters"),
-            tracks=convert(config["tracks"], TrackSettings, "tracks"),
+            tracks=tracks if scene.upright else replace(tracks, aspect_pull=0),
             dense=convert(config["dense"], DenseSettings, "dense"),
         )
-        method.models_for("")  # A bad potentials.path fails now, not after the flow.
-        return method
 
     @property
     def has_trajectories(self) -> bool:
@@ -86,14 +95,17 @@ class Method:
     def has_detector(self) -> bool:
         return not isinstance(self.detector, NoDetector)
 
-    @property
-    def high_shift(self) -> float:
-        return prior_shift(self.settings.prior) + self.weightings.high.offset
+    def has_detector_for(self, clip: Clip) -> bool:
+        return has_detector(self.detector, clip)
 
-    def models_for(self, sequence: str) -> Models:
-        path = Path(self.fits.path).expanduser() if self.fits.path else None
-        return Models.load(path, sequence, self.fits.leave_out)
+    def scorers_for(self, clip: Clip, detections: Detections, marks: Sequence[Array]) -> Scorers:
+        own = marks_of(clip.video, detections.frames, detections.boxes)
+        return self.library.scorers_for(Content.of(clip.name, clip.video, [own, *marks]), self.leave_out)
 
-    def solve(self, graph: JointGraph) -> Solution:
-        options = asdict(self.solver_options)
-        return solve(graph.edges, graph.costs, method=self.solver, node_count=graph.node_count, **options)
+    def group_boxes(self, proposals: Proposals, boxes: Boxes, scorers: Scorers) -> Groups:
+        """The detection edges. A source that describes its own pairs has the papers' edges."""
+        if not (self.high and len(proposals.members)):
+            return Groups.of_single_nodes(proposals, Edges.empty())
+        if proposals.links:
+            return source_edges(proposals, scorers)
+        return self.high.build(proposals, boxes, scorers, self.cutting)

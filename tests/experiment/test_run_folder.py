@@ -66,5 +66,7 @@ def test_a_folder_of_format_1_loses_only_the_files_that_are_older_than_its_run_j
         (tmp_path / name).write_text("1")
         os.utime(tmp_path / name, (seconds, seconds))
     (tmp_path / ".jointmc-files").write_text("untouched\nrun.json\ncorrected\n")
-    run(tmp_path, {"new": "2"})
-    assert contents(tmp_path) == {"corrected": "1", "new": "2"}
+    (tmp_path / ".hydra").mkdir()
+    (tmp_path / ".hydra/config.yaml").write_text("1")
+    run(tmp_path, {"new": "2", ".hydra/config.yaml": "2"})
+    assert contents(tmp_path) == {"corrected": "1", "new": "2", ".hydra/config.yaml": "2"}

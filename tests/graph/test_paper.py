@@ -8,12 +8,15 @@ from jointmc.core.detections import Detections, Proposals
 from jointmc.core.trajectories import Trajectories
 from jointmc.detection.nodes import with_template
 from jointmc.experiment.config import compose
+from jointmc.features.distances import pair_distances
 from jointmc.graph.asynchronous import continuations
-from jointmc.graph.distances import pair_distances
-from jointmc.graph.edges import COST_LIMIT, Edges, Weighting, Weightings, joint_graph
+from jointmc.graph.builders import LowLevel, onto_nodes
+from jointmc.graph.cutting import Cutting, Weighting, Weightings
+from jointmc.graph.edges import Edges
 from jointmc.graph.neighbours import neighbour_pairs
-from jointmc.graph.potentials import LowLevel, onto_nodes
 from jointmc.motion.points import CUES, STEP, Motion
+from jointmc.multicut import Options
+from jointmc.potentials.paper import COST_LIMIT
 
 MODEL = compose({"potentials": "paper", "scene": "objects"})["model"]
 LOW, HIGH, CROSS = (build(MODEL[key], key) for key in ("low", "high", "cross"))
@@ -74,6 +77,7 @@ def test_eq_6_sums_a_tracklets_detections():
 
 def test_the_prior_shifts_low_and_high_edges_but_not_cross_edges():
     edge = Edges(np.int32([[0, 1]]), np.float32([1]))
-    graph = joint_graph(2, 2, edge, edge, edge, 0.8, Weightings(Weighting(1, 0), Weighting(2, 0.5), Weighting(3, 0)))
+    cutting = Cutting(0.8, Weightings(Weighting(1, 0), Weighting(2, 0.5), Weighting(3, 0)), "kl", Options())
+    graph = cutting.joint_graph((2, 2), edge, edge, edge, np.empty((0, 2), int))
     assert graph.edges.tolist() == [[0, 1], [2, 3], [0, 3]]
     assert graph.costs == pytest.approx([1 - np.log(4), 2 * (1.5 - np.log(4)), 3])

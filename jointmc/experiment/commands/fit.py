@@ -2,50 +2,64 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from jointmc.core.config import build, convert
+from msgspec import Meta
+
+from jointmc.core.config import convert
 from jointmc.core.errors import UserError
+from jointmc.core.labels import Sample
 from jointmc.core.parallel import libraries_on_one_thread
+from jointmc.detection.source import NoDetector
 from jointmc.experiment.commands import run
-from jointmc.experiment.config import compose
+from jointmc.experiment.config import compose, samples_of
 from jointmc.experiment.job import Job, Work
+from jointmc.experiment.objective import DEFAULTS
 from jointmc.experiment.overrides import values_of
-from jointmc.graph.models import format_fits
-from jointmc.graph.training import Training
-from jointmc.pipeline.fitting.examples import Case
-from jointmc.pipeline.fitting.fit import fit_roles
-from jointmc.pipeline.fitting.noise import NoisyDetector
+from jointmc.metrics.scoring import overall, score_sequence
 from jointmc.pipeline.method import Method
+from jointmc.pipeline.sequence import run_sequence
+from jointmc.potentials.file import Fit, Fits, format_fits
+from jointmc.potentials.recognition import marks_of_labels
+from jointmc.training.fit import FitSettings, fit_potentials
+from jointmc.training.lessons import Source
 
 FILE = "potentials.json"
 SHARED_KEYS = ("data_root", "cache_dir", "cache_limit_gb", "threads")
 
 
 @dataclass(frozen=True)
-class FitSettings:
-    runs: list[str]
-    noisy_copies: int
-    only: list[str]
-    roles: dict[str, Training]
+class FitRun:
+    settings: str
+    weight: Annotated[float, Meta(gt=0)] = 1.0
+    copies: Annotated[float, Meta(ge=0)] = 1.0
+    """Multiplies `fit.noisy_copies`."""
+    detected: bool = True
+    """False for labels without detections, which teach through the simulated detector alone."""
+
+
+@dataclass(frozen=True)
+class _Runs:
+    runs: list[FitRun | str]
 
 
 def prepare(config: dict[str, Any], folder: Path) -> Work:
     settings, method = convert(config["fit"], FitSettings, "fit"), Method.from_config(config)
-    shared = {key: config[key] for key in SHARED_KEYS} | {"potentials.path": config["potentials"]["path"]}
-    configs = [compose(shared | values_of(line)) for line in settings.runs] or [config]
+    runs = configured_runs(config)
 
     def work(job: Job) -> None:
         with libraries_on_one_thread():
-            cases = [case for one in configs for case in cases_of(one, settings.noisy_copies)]
-            if not cases:
+            sources = [source for one, run_config in runs for source in sources_of(one, run_config)]
+            if not sources:
                 raise UserError("No sequence here has labels to fit to. See docs/datasets.md.")
             job.begin([FILE])
-            fits = fit_roles(cases, settings.only, settings.roles, method.settings.threads)
+            fits = fit_potentials(sources, settings, method)
+            left_out = all(fit.folds for fit in fits.roles.values())
+            if left_out and settings.start == "shipped":
+                fits = _better_of(fits, method, samples_of(config), job.summary.notes)
         with job.folder.staged() as stage:
             (stage / FILE).write_bytes(format_fits(fits))
-        job.summary.notes.append(f"Fitted {', '.join(fits)}. Use them with potentials.path={folder / FILE}")
-        left_out = all(fit.without for fit in fits.values())
+        job.summary.notes.append(f"Use the result with potentials.path={folder / FILE}")
         if left_out:
             job.summary.notes.append("Each sequence was scored with the fits that left it out.")
         config["potentials"] |= {"path": str(job.folder.path / FILE), "leave_out": left_out}
@@ -55,14 +69,43 @@ def prepare(config: dict[str, Any], folder: Path) -> Work:
     return work
 
 
-def cases_of(config: dict[str, Any], noisy_copies: int) -> list[Case]:
-    method, dataset = Method.from_config(config), build(config["dataset"], "dataset")
-    cases = []
-    for sample in dataset.samples(Path(config["data_root"]).expanduser(), method.settings.cache_dir):
-        clip, labels = sample.load()
-        if labels.tracks or labels.regions:
-            cases.append(Case(clip, labels, method))
-            proposals = cases[-1].stages.proposals
-            for seed in range(noisy_copies if labels.tracks and method.high and not proposals.links else 0):
-                cases.append(Case(clip, labels, replace(method, detector=NoisyDetector(method.detector, seed))))
-    return cases
+def configured_runs(config: dict[str, Any]) -> list[tuple[FitRun, dict[str, Any]]]:
+    shared = {key: config[key] for key in SHARED_KEYS} | {"potentials.path": config["potentials"]["path"]}
+    runs = [FitRun(one) if isinstance(one, str) else one for one in convert(config["fit"], _Runs, "fit").runs]
+    return [(one, compose(shared | values_of(one.settings))) for one in runs] or [(FitRun(""), config)]
+
+
+def sources_of(one: FitRun, config: dict[str, Any]) -> list[Source]:
+    method = Method.from_config(config)
+    method = method if one.detected else replace(method, detector=NoDetector())
+    loaded = (sample.load() for sample in samples_of(config))
+    return [
+        Source.of(clip, labels, method, one.weight, one.copies)
+        for clip, labels in loaded
+        if labels.tracks or labels.regions
+    ]
+
+
+def _better_of(fits: Fits, method: Method, samples: list[Sample], notes: list[str]) -> Fits:
+    """Keeps the shipped scorers unless the new ones beat them on videos that neither saw."""
+    loaded = [sample.load() for sample in samples]
+
+    def figures(one: Method) -> dict[str, float]:
+        scores = []
+        for clip, labels in loaded:
+            result = run_sequence(clip, replace(one, leave_out=True), marks_of_labels(clip.video, labels.tracks))
+            scores.append(score_sequence(labels, clip.video, result.tracks, result.segmentation))
+        return overall(scores)
+
+    shipped, new = figures(method), figures(replace(method, library=method.library.with_fits(fits)))
+    key = next((key for key in DEFAULTS if key in new), None)
+    if key is None:
+        return fits
+    notes.append(f"Held-out {key}: {new[key]:.1f} with the new scorers, {shipped[key]:.1f} with the shipped ones.")
+    if new[key] >= shipped[key]:
+        notes.append(f"Fitted {', '.join(fits.roles)}.")
+        return fits
+    notes.append("The file therefore holds the shipped scorers. More labelled video may do better.")
+    unchanged = method.library.scorers_for(None, leave_out=False).by_role
+    roles = {role: Fit(scorer, {}, {}) for role in fits.roles if (scorer := unchanged[role])}
+    return Fits({}, roles)

@@ -59,8 +59,9 @@ class DatasetRun:
     def begin(self, sample: Sample) -> Finish:
         clip, labels = sample.load()
         from jointmc.pipeline.sequence import run_sequence
+        from jointmc.potentials.recognition import marks_of_labels
 
-        result = run_sequence(clip, self.method)
+        result = run_sequence(clip, self.method, marks_of_labels(clip.video, labels.tracks))
         self.submittable |= is_submittable(clip)
         if self.export.report:
             self.timelines[sample.name] = timeline_of(result.tracks, labels, clip.video)

@@ -1,0 +1,103 @@
+"""The learned detection edges: a loop over levels, each one multicut whose clusters are the next level's nodes."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta
+
+from jointmc.core.arrays import Array
+from jointmc.core.detections import Proposals
+from jointmc.core.logits import probability
+from jointmc.features.boxes import Boxes
+from jointmc.features.calibration import Calibration
+from jointmc.features.chains import Chains
+from jointmc.features.classes import Classes
+from jointmc.features.paths import Paths, box_features
+from jointmc.features.switches import switch_features
+from jointmc.graph.builders import Groups, Knowledge
+from jointmc.graph.cutting import Cutting
+from jointmc.graph.links import Level
+from jointmc.graph.regrouping import absorbed, restored
+from jointmc.graph.successors import seed_chains
+from jointmc.potentials.scorers import Scorers
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+REVIEWED_SECONDS = 2.0
+"""A review sees where an object hides through a gap of at most this length."""
+
+
+@dataclass(frozen=True)
+class Round:
+    """Some levels over the solid pieces of the chains. Boxes that it sets aside return to the nearest piece."""
+
+    levels: tuple[Level, ...]
+    least_quality: Share | None = None
+    """First every box is judged, and dropped if it is less likely than this to be on an object."""
+    most_doubt: Share | None = None
+    """Chains are then cut open wherever a switch to another object is likelier than this."""
+    least_boxes: Annotated[int, Meta(ge=1)] = 1
+    """Shorter pieces are set aside."""
+
+
+@dataclass(frozen=True)
+class Levels:
+    first: Level
+    """Its nodes are the single boxes."""
+    rounds: tuple[Round, ...]
+    caution: float
+    """Looks can mend a needless cut. Where there are any, this is added to every margin and doubt, in logits."""
+    keeps_groups_apart: bool
+    """Whether the trajectories may join no two of the resulting chains."""
+
+    needs_looks = True
+
+    def build(self, proposals: Proposals, boxes: Boxes, scorers: Scorers, cutting: Cutting) -> Groups:
+        caution = 0 if boxes.descriptors is None else self.caution
+        seeds, known = _seeds(boxes)
+        singles = seeds.cut_before(np.ones(len(seeds.rows), bool))
+        first, first_edges = self.first.stricter(caution).solve(boxes, seeds, singles, known, scorers, cutting)
+        chains = first
+        for one in self.rounds:
+            chains, solid, known = _reviewed(boxes, chains, known, one, caution, scorers)
+            pieces = chains.cut_before(~solid | ~np.roll(solid, 1)).keep(solid)
+            pieces = pieces.keep((pieces.lengths >= one.least_boxes)[pieces.owners])
+            for level in one.levels if len(pieces) else ():
+                pieces, _ = level.stricter(caution).solve(boxes, pieces, pieces, known, scorers, cutting)
+            chains = restored(boxes, chains, pieces)
+            if one.least_quality is not None and len(chains):
+                chains = absorbed(boxes, chains, known.classes, REVIEWED_SECONDS * boxes.rate)
+        return Groups.of_chains(len(boxes), chains, self.keeps_groups_apart, known, first_edges, first)
+
+
+def judged(boxes: Boxes, chains: Chains, scorers: Scorers) -> Knowledge:
+    """For chains that no level has made."""
+    known = Knowledge(Classes.by_name(boxes), Calibration.of(boxes, chains, boxes.strengths), boxes.strengths)
+    return _reviewed(boxes, chains, known, Round((), least_quality=0), 0, scorers)[2]
+
+
+def _seeds(boxes: Boxes) -> tuple[Chains, Knowledge]:
+    classes = Classes.by_name(boxes)
+    chains = seed_chains(boxes, np.flatnonzero(~classes.doubles(boxes)), classes.kinds)
+    classes = classes.with_confusions_in(boxes, chains)
+    chains = chains.keep(~classes.doubles(boxes)[chains.rows])
+    return chains, Knowledge(classes, Calibration.of(boxes, chains, boxes.strengths), boxes.strengths)
+
+
+def _reviewed(
+    boxes: Boxes, chains: Chains, known: Knowledge, one: Round, caution: float, scorers: Scorers
+) -> tuple[Chains, Array, Knowledge]:
+    """The chains without their false boxes, which of their places are beyond doubt, and what was learnt."""
+    solid = np.ones(len(chains.rows), bool)
+    if one.least_quality is None or not len(chains):
+        return chains, solid, known
+    calibration = Calibration.of(boxes, chains, known.quality)
+    paths = Paths.of(boxes, chains, REVIEWED_SECONDS * boxes.rate)
+    table = box_features(paths, paths.states, calibration, known.classes)
+    quality = np.zeros(len(boxes), np.float32)
+    quality[chains.rows] = probability(scorers.ask("boxes", (paths, paths.states), table))[paths.detected]
+    if one.most_doubt is not None:
+        doubt = probability(scorers.ask("switches", paths, switch_features(paths, calibration, table)) + caution)
+        solid = doubt[paths.detected] <= one.most_doubt
+    kept = quality[chains.rows] >= one.least_quality
+    return chains.keep(kept), solid[kept], replace(known, calibration=calibration, quality=quality)

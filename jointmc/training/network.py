@@ -1,0 +1,89 @@
+"""Trains one scorer with scikit-learn."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from threadpoolctl import threadpool_limits
+
+from jointmc.core.arrays import Array
+from jointmc.core.logits import probability
+from jointmc.potentials.scorer import Layer, Scorer
+from jointmc.training.examples import Examples
+
+BATCH = 512
+RATES = (4e-3, 1.5e-3, 4e-4, 1e-4)
+"""Each learning rate gets an equal share of the epochs."""
+LEAST_STEPS = 250
+"""At each rate, however few the examples."""
+TUNING_SLOWDOWN = 8
+OUTLIERS = 5e-4
+DECIMALS = 4
+
+
+@dataclass(frozen=True)
+class Training:
+    hidden: tuple[Annotated[int, Meta(ge=1)], ...]
+    """The width of each hidden layer. Without any, the scorer is a logistic regression."""
+    decay: Annotated[float, Meta(ge=0)]
+    """scikit-learn's penalty on squared weights."""
+    epochs: Annotated[int, Meta(ge=1)]
+    examples: Annotated[int, Meta(ge=100)]
+    """The most that are taken from all videos together."""
+
+
+def train(examples: Examples, training: Training, start: Scorer | None = None, trust: float = 1.0) -> Scorer:
+    """From `start`, the targets are only `trust` parts the labels, and the rest what `start` already says."""
+    names, targets = examples.names.tolist(), examples.targets
+    limits = np.quantile(examples.features[:: len(targets) // 10**5 + 1], [OUTLIERS, 1 - OUTLIERS], axis=0)
+    if start:
+        known = start(dict(zip(names, examples.features.T, strict=True))).T
+        targets = trust * targets + (1 - trust) * (probability(known) if targets.ndim == 1 else known)
+        names, limits = start.features, np.array(start.limits).T
+    x = np.clip(examples.features[:, [examples.names.tolist().index(name) for name in names]], *limits.astype("f4"))
+    mean, spread = x.mean(axis=0, dtype=np.float64), x.std(axis=0, dtype=np.float64)
+    spread = np.maximum(spread, (limits[1] - limits[0]) / 10 + 1e-3)
+    x = ((x - mean) / spread).astype(np.float32)
+    hidden = tuple(len(layer.biases) for layer in start.layers[:-1]) if start else training.hidden
+    kind = MLPClassifier if targets.ndim == 1 else MLPRegressor
+    x, targets, weights = (
+        _as_classes(x, targets, examples.weights) if targets.ndim == 1 else (x, targets, examples.weights)
+    )
+    weights = weights / weights.mean()
+    model = kind(
+        hidden_layer_sizes=hidden, alpha=training.decay, warm_start=True, random_state=np.random.RandomState(0)
+    )
+    model.set_params(batch_size=min(BATCH, len(x)), n_iter_no_change=10**6)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), threadpool_limits(1):
+        if start:
+            model.set_params(max_iter=1).fit(x, targets, sample_weight=weights)
+            model.coefs_ = [layer.T.copy() for layer, _ in start.arrays]
+            model.intercepts_ = [biases[:, 0].copy() for _, biases in start.arrays]
+            model.intercepts_[0] += mean @ model.coefs_[0]
+            model.coefs_[0] *= spread[:, None]
+            model.set_params(alpha=0)
+        epochs = max(training.epochs // len(RATES), 0 if start else LEAST_STEPS * BATCH // max(len(x), BATCH), 1)
+        for rate in RATES:
+            model.set_params(learning_rate_init=rate / (TUNING_SLOWDOWN if start else 1), max_iter=epochs)
+            model.fit(x, targets, sample_weight=weights)
+    slopes, biases = [layer.T.astype(np.float64) for layer in model.coefs_], list(model.intercepts_)
+    slopes[0] = (slopes[0] / spread).round(DECIMALS)
+    biases[0] = biases[0] - slopes[0] @ mean
+    layers = [Layer(_rounded(one), _rounded(other)) for one, other in zip(slopes, biases, strict=True)]
+    return Scorer(names, [(low, high) for low, high in _rounded(limits.T)], layers)
+
+
+def _as_classes(x: Array, targets: Array, weights: Array) -> tuple[Array, Array, Array]:
+    """A row with a probability for its target counts once for each class. Both classes must occur."""
+    shares = np.concatenate([1 - targets, targets]) * np.tile(weights, 2)
+    shares[[0, len(x)]] += 1e-9
+    rows = np.flatnonzero(shares > 0)
+    return x[rows % len(x)], rows // len(x), shares[rows]
+
+
+def _rounded(values: Array) -> list:
+    return np.round(values.astype(np.float64), DECIMALS).tolist()
