@@ -1,8 +1,10 @@
 """HOTA from boxes alone on kinds of object that the fit never saw. It needs $JOINTMC_DATA.
 
 It trains the scorers of `fit=tracking` once without each kind, whose labels-only sequences are left out too.
+Arguments are further settings of that fit.
 """
 
+import sys
 from dataclasses import replace
 
 import hydra
@@ -27,7 +29,7 @@ def kind_of(source):
 
 def main():
     with our_hydra():
-        config = resolve(hydra.compose("fit", ["fit=tracking"]))
+        config = resolve(hydra.compose("fit", ["fit=tracking", *sys.argv[1:]]))
     settings, method = convert(config["fit"], FitSettings, "fit"), Method.from_config(config)
     sources = [source for run, run_config in configured_runs(config) for source in sources_of(run, run_config)]
     library = method.library.with_fits(fit_potentials(sources, settings, method, list(map(kind_of, sources))))

@@ -7,7 +7,7 @@ import pytest
 
 from jointmc.core.config import build
 from jointmc.core.parallel import libraries_on_one_thread
-from jointmc.experiment.config import compose
+from jointmc.experiment.config import compose, samples_of
 from jointmc.experiment.overrides import values_of
 from jointmc.metrics.scoring import overall, score_sequence
 from jointmc.pipeline.method import Method
@@ -16,11 +16,15 @@ from jointmc.pipeline.sequence import run_sequence
 MOT = "dataset=mot15 dataset.split=train dataset.stop=150"
 FBMS = "dataset=fbms59 dataset.split=test"
 CAMPUS = "dataset=tud dataset.sequences=TUD-Campus"
+SUITE = "dataset=folder model=boxes dataset.path=boxes"
 FLOORS = {
     f"{MOT} detector=frcnn": {"HOTA": 57, "MOTA": 67.5},
     f"{MOT} detector=public": {"HOTA": 54, "MOTA": 69.5},
     f"{MOT} detector=frcnn potentials=paper": {"HOTA": 53.5},
     "dataset=mot15 dataset.split=train detector=frcnn model=boxes": {"HOTA": 50.5},
+    f"{SUITE}/mot17-sdp": {"HOTA": 63.5},
+    f"{SUITE}/kitti-car": {"HOTA": 82},
+    f"{SUITE}/dance": {"HOTA": 53},
     f"{CAMPUS} detector=dpm_tracklets": {"MOTA": 71},
     f"{CAMPUS} detector=deepmatching": {"MOTA": 60},
     f"{CAMPUS} model=mce": {"HOTA": 37},
@@ -32,8 +36,21 @@ FLOORS = {
 
 
 @pytest.mark.data
+def test_a_fitted_video_is_known_under_another_name_and_no_other_under_its_name(data_root, sequence, tmp_path):
+    (tmp_path / "renamed").symlink_to(data_root / "MOT15/train/TUD-Campus")
+    (tmp_path / "TUD-Campus").symlink_to(sequence)
+    config = compose({"dataset": "folder", "dataset.path": tmp_path, "model": "boxes"})
+    method, clips = Method.from_config(config), [sample.load()[0] for sample in samples_of(config)]
+    assert {clip.name: run_sequence(clip, method).fitted_on_this for clip in clips} == {
+        "renamed": True,
+        "TUD-Campus": False,
+    }
+
+
+@pytest.mark.data
 @pytest.mark.parametrize("line", FLOORS)
-def test_accuracy_does_not_fall(line, data_root):
+def test_accuracy_does_not_fall(line, data_root, monkeypatch):
+    monkeypatch.chdir(data_root)
     config = compose(values_of(line) | {"data_root": data_root, "potentials.leave_out": True})
     method, floors, scores = Method.from_config(config), FLOORS[line], []
     with libraries_on_one_thread():

@@ -18,11 +18,11 @@ only: ["*"]
 # How a role is trained; the first pattern that matches counts.
 roles:
   pairs: {hidden: [32, 16], decay: 0.3, epochs: 8, examples: 400000}
-  links: {hidden: [80, 40], decay: 0.12, epochs: 8, examples: 2000000}
-  looks: {hidden: [24, 12], decay: 0.7, epochs: 12, examples: 400000}
-  rivals: {hidden: [24, 12], decay: 0.1, epochs: 4, examples: 500000}
-  boxes: {hidden: [48, 24], decay: 0.1, epochs: 4, examples: 500000}
-  switches: {hidden: [24, 12], decay: 1.0, epochs: 8, examples: 300000}
+  links: {hidden: [56, 28], decay: 0.12, epochs: 8, examples: 1300000, members: 3}
+  looks: {hidden: [24, 12], decay: 0.5, epochs: 8, examples: 400000, members: 3}
+  rivals: {hidden: [24, 12], decay: 0.1, epochs: 4, examples: 500000, members: 2}
+  boxes: {hidden: [32, 16], decay: 0.1, epochs: 4, examples: 450000, members: 2}
+  switches: {hidden: [24, 12], decay: 0.7, epochs: 8, examples: 300000, members: 2}
   smoothing: {hidden: [32, 16], decay: 0.1, epochs: 4, examples: 500000}
   logistic_edges: &linear {hidden: [], decay: 0.01, epochs: 20, examples: 100000}
   tracklets_pairs: *linear

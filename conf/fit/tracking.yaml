@@ -7,7 +7,7 @@ start: nothing
 rounds: 1
 folds: 4
 noisy_copies: 4
-simulations: 3
+simulations: 2
 generated: 200
 only: [pairs, links, looks, rivals, boxes, switches, smoothing]
 runs:

@@ -58,7 +58,7 @@ clusters:
 tracks:
   min_detections: 2
   # The least probability, from the potentials, that a box is on an object.
-  min_confidence: 0.5
+  min_confidence: 0.45
   # The longest gap that is filled, in seconds.
   max_gap: 2.0
   # The share of the learned correction that a box's place and its size get. 0 keeps the detector's boxes.

@@ -26,28 +26,28 @@ tracking:
     # The boxes say who is who, and the trajectories then join them.
     keeps_groups_apart: true
     # Added to every margin and doubt where frames or embeddings can mend a needless cut.
-    caution: 1.2
+    caution: 0.3
     # A level's links span at most `steps` detections or `seconds`, and each end has this many `partners`. It takes
     # its `margin` off every logit.
-    first: {steps: 1, seconds: 0, partners: 3, margin: 3.0}
+    first: {steps: 1, seconds: 0, partners: 3, margin: 2.7}
     # A round may first drop the boxes below `least_quality`, cut the chains open where a switch is likelier than
     # `most_doubt`, and set aside the pieces with fewer than `least_boxes`.
     rounds:
       - levels:
-          - {steps: 3, seconds: 0, partners: 3, margin: 2.2}
-          - {steps: 6, seconds: 0, partners: 4, margin: 1.8}
+          - {steps: 3, seconds: 0, partners: 3, margin: 2.0}
+          - {steps: 6, seconds: 0, partners: 4, margin: 1.6}
       - least_quality: 0.2
         levels:
           - {steps: 10, seconds: 0, partners: 4, margin: 1.5}
           - {steps: 8, seconds: 1.0, partners: 6, margin: 1.0}
           - {steps: 8, seconds: 2.0, partners: 6, margin: 0.5}
-      - least_quality: 0.42
-        most_doubt: 0.1
+      - least_quality: 0.3
+        most_doubt: 0.05
         least_boxes: 4
         levels:
           - {steps: 8, seconds: 1.0, partners: 6, margin: 1.0}
           - {steps: 8, seconds: 2.0, partners: 8, margin: 0.0}
-      - least_quality: 0.42
+      - least_quality: 0.35
         most_doubt: 0.15
         least_boxes: 4
         levels:

@@ -41,17 +41,29 @@ class ClusterSteps:
         rows = np.searchsorted(self.keys, keys, side="right") - 1
         return self.steps[rows], self.keys[rows] == keys
 
+    def followed(self, ids: Array, frames: Array, detected: Array) -> Array:
+        """Whether points of its cluster last through the whole gap that each box is in, or that it begins.
+
+        Boxes are by id and frame. Points that come and go within a gap are mostly on whatever hides the object.
+        """
+        start, span = _gaps(ids, detected)
+        leads_on = self.at(ids, frames)[1] & (np.diff(ids, append=-1) == 0)
+        return (np.bincount(start, leads_on)[start] == span) & (span > 1)
+
     def detours(self, ids: Array, frames: Array, centres: Array, detected: Array) -> Array:
-        """How far its cluster's points lead each box off its line across a gap. Boxes are by id and frame."""
-        moves, known = self.at(ids, frames)
-        follows = (np.diff(ids, prepend=-1) == 0) & (np.diff(frames, prepend=0) == 1)
-        starts = np.flatnonzero(detected | ~follows)
-        spans = np.diff(starts, append=len(ids))
-        start, span = np.repeat(starts, spans), np.repeat(spans, spans)
-        # Points that come and go within a gap are mostly on whatever hides the object.
-        followed = (np.bincount(start, known & np.roll(follows, -1))[start] == span) & (span > 1)
+        """How far its cluster's points lead each box off its line across a gap."""
+        (start, span), moves = _gaps(ids, detected), self.at(ids, frames)[0]
+        followed = self.followed(ids, frames, detected)
+        followed &= frames[np.minimum(start + span, len(ids) - 1)] - frames[start] == span
         beside_the_line = (moves - np.diff(centres, axis=0, append=0)) * followed[:, None]
         walked = np.pad(np.cumsum(beside_the_line, axis=0), ((1, 0), (0, 0)))
         # The detour ends on the next detection.
         overshoot, progress = walked[start + span] - walked[start], (np.arange(len(ids)) - start) / span
         return walked[:-1] - walked[start] - overshoot * progress[:, None]
+
+
+def _gaps(ids: Array, detected: Array) -> tuple[Array, Array]:
+    """For each box, the row of its track's latest detection, and the number of rows from there to the next."""
+    starts = np.flatnonzero(detected | (np.diff(ids, prepend=-1) != 0))
+    spans = np.diff(starts, append=len(ids))
+    return np.repeat(starts, spans), np.repeat(spans, spans)

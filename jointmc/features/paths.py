@@ -44,6 +44,10 @@ class Paths:
         return self.boxes.times[self.chains.rows] + self.lags
 
     @cached_property
+    def frames(self) -> Array:
+        return self.boxes.detections.frames[self.chains.rows] + self.lags * self.boxes.step
+
+    @cached_property
     def detected(self) -> Array:
         return self.lags == 0
 

@@ -66,7 +66,7 @@ class _Classifier:
     def migrated(self) -> Scorer:
         # The linear term z is max(0, z) - max(0, -z).
         first = Layer([self.linear, [-weight for weight in self.linear], *self.hidden], [0, 0, *self.hidden_bias])
-        return Scorer(self.features, self.limits, [first, Layer([[1, -1, *self.output]], [self.bias])])
+        return Scorer(self.features, self.limits, [[first, Layer([[1, -1, *self.output]], [self.bias])]])
 
 
 @dataclass(frozen=True)

@@ -25,12 +25,16 @@ class Scorer:
     features: list[str]
     limits: list[tuple[float, float]]
     """The range that fitting saw of each feature: a scorer never extrapolates."""
-    layers: list[Layer]
-    """Each but the last is followed by max(0, x)."""
+    members: list[list[Layer]]
+    """Networks whose answers are averaged. Each layer but the last is followed by max(0, x)."""
 
     @cached_property
-    def arrays(self) -> list[tuple[Array, Array]]:
-        return [(np.array(one.weights, np.float32), np.array(one.biases, np.float32)[:, None]) for one in self.layers]
+    def arrays(self) -> list[list[tuple[Array, Array]]]:
+        """The weights and the biases, by member and layer."""
+        return [
+            [(np.array(one.weights, np.float32), np.array(one.biases, np.float32)[:, None]) for one in layers]
+            for layers in self.members
+        ]
 
     def __call__(self, table: Table) -> Array:
         """(rows,), or (outputs, rows) for several."""
@@ -38,12 +42,15 @@ class Scorer:
             raise UserError(f"The potentials need the unknown features {missing}. Refit them with `jointmc fit`.")
         columns = np.array([table[name] for name in self.features], np.float32)
         low, high = np.array(self.limits, np.float32).T[..., None]
-        outputs = np.empty((len(self.layers[-1].biases), columns.shape[1]), np.float32)
+        outputs = np.zeros((len(self.members[0][-1].biases), columns.shape[1]), np.float32)
         for start in range(0, columns.shape[1], BLOCK):
-            values = np.maximum(columns[:, start : start + BLOCK], low)
-            np.minimum(values, high, out=values)
-            for number, (weights, biases) in enumerate(self.arrays):
-                values = weights @ (np.maximum(values, 0, out=values) if number else values)
-                values += biases
-            outputs[:, start : start + BLOCK] = values
+            block = np.maximum(columns[:, start : start + BLOCK], low)
+            np.minimum(block, high, out=block)
+            for layers in self.arrays:
+                values = block
+                for number, (weights, biases) in enumerate(layers):
+                    values = weights @ (np.maximum(values, 0, out=values) if number else values)
+                    values += biases
+                outputs[:, start : start + BLOCK] += values
+        outputs /= len(self.members)
         return outputs[0] if len(outputs) == 1 else outputs

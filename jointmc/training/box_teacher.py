@@ -97,7 +97,7 @@ class BoxTeacher:
 
     def _matches(self, paths: Paths, states: Array) -> tuple[Array, Array]:
         """The labelled box that the metrics would match with each place, or -1, and their IoU."""
-        frames = self.detections.frames[paths.chains.rows] + paths.lags * paths.boxes.step
+        frames = paths.frames
         result = Tracks(frames, paths.chains.owners, boxes_of(states), frames, np.arange(len(frames))).in_frame_order()
         overlaps = find_overlaps(self.truth.frames, self.truth.boxes, result)
         matches = aligned_matches(Comparison(self.truth, result, overlaps.select(overlaps.iou > 0.15)))

@@ -25,7 +25,7 @@ def videos_of(sequences: Sequence[tuple[Clip, Labels, Content]]) -> tuple[list[s
         same = sorted(content.among(videos)) + [
             name
             for name, (other, other_labels, _) in zip(names, sequences, strict=False)
-            if _size(other) == _size(clip) and _labels_agree(labels, other_labels)
+            if clip.video.width and _size(other) == _size(clip) and _labels_agree(labels, other_labels)
         ]
         name = same[0] if same else clip.name
         while not same and name in videos:

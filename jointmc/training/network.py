@@ -34,6 +34,8 @@ class Training:
     epochs: Annotated[int, Meta(ge=1)]
     examples: Annotated[int, Meta(ge=100)]
     """The most that are taken from all videos together."""
+    members: Annotated[int, Meta(ge=1)] = 1
+    """Their mean is steadier than any one of them."""
 
 
 def train(examples: Examples, training: Training, start: Scorer | None = None, trust: float = 1.0) -> Scorer:
@@ -48,33 +50,41 @@ def train(examples: Examples, training: Training, start: Scorer | None = None, t
     mean, spread = x.mean(axis=0, dtype=np.float64), x.std(axis=0, dtype=np.float64)
     spread = np.maximum(spread, (limits[1] - limits[0]) / 10 + 1e-3)
     x = ((x - mean) / spread).astype(np.float32)
-    hidden = tuple(len(layer.biases) for layer in start.layers[:-1]) if start else training.hidden
-    kind = MLPClassifier if targets.ndim == 1 else MLPRegressor
-    x, targets, weights = (
-        _as_classes(x, targets, examples.weights) if targets.ndim == 1 else (x, targets, examples.weights)
-    )
+    rows = _as_classes(x, targets, examples.weights) if targets.ndim == 1 else (x, targets, examples.weights)
+    members = []
+    for seed, known_layers in enumerate(start.arrays if start else [None] * training.members):  # type: ignore[arg-type]
+        layers = known_layers and [(weights.copy(), biases[:, 0].copy()) for weights, biases in known_layers]
+        if layers:
+            weights, biases = layers[0]
+            layers[0] = (weights * spread).astype(np.float32), (biases + weights @ mean).astype(np.float32)
+        (weights, biases), *rest = _train_member(*rows, training, seed, layers)
+        weights = (weights / spread).round(DECIMALS)
+        members.append([Layer(*map(_rounded, layer)) for layer in [(weights, biases - weights @ mean), *rest]])
+    return Scorer(names, [(low, high) for low, high in _rounded(limits.T)], members)
+
+
+def _train_member(
+    x: Array, targets: Array, weights: Array, training: Training, seed: int, start: list[tuple[Array, Array]] | None
+) -> list[tuple[Array, Array]]:
+    """The weights and biases of each layer, for standardised features."""
     weights = weights / weights.mean()
-    model = kind(
-        hidden_layer_sizes=hidden, alpha=training.decay, warm_start=True, random_state=np.random.RandomState(0)
+    model = (MLPClassifier if targets.ndim == 1 else MLPRegressor)(
+        hidden_layer_sizes=[len(biases) for _, biases in start[:-1]] if start else training.hidden,
+        alpha=0 if start else training.decay,
+        batch_size=min(BATCH, len(x)),
+        warm_start=True,
+        n_iter_no_change=10**6,
+        random_state=np.random.RandomState(seed),
     )
-    model.set_params(batch_size=min(BATCH, len(x)), n_iter_no_change=10**6)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), threadpool_limits(1):
         if start:
             model.set_params(max_iter=1).fit(x, targets, sample_weight=weights)
-            model.coefs_ = [layer.T.copy() for layer, _ in start.arrays]
-            model.intercepts_ = [biases[:, 0].copy() for _, biases in start.arrays]
-            model.intercepts_[0] += mean @ model.coefs_[0]
-            model.coefs_[0] *= spread[:, None]
-            model.set_params(alpha=0)
+            model.coefs_, model.intercepts_ = [layer.T.copy() for layer, _ in start], [biases for _, biases in start]
         epochs = max(training.epochs // len(RATES), 0 if start else LEAST_STEPS * BATCH // max(len(x), BATCH), 1)
         for rate in RATES:
             model.set_params(learning_rate_init=rate / (TUNING_SLOWDOWN if start else 1), max_iter=epochs)
             model.fit(x, targets, sample_weight=weights)
-    slopes, biases = [layer.T.astype(np.float64) for layer in model.coefs_], list(model.intercepts_)
-    slopes[0] = (slopes[0] / spread).round(DECIMALS)
-    biases[0] = biases[0] - slopes[0] @ mean
-    layers = [Layer(_rounded(one), _rounded(other)) for one, other in zip(slopes, biases, strict=True)]
-    return Scorer(names, [(low, high) for low, high in _rounded(limits.T)], layers)
+    return [(layer.T, biases) for layer, biases in zip(model.coefs_, model.intercepts_, strict=True)]
 
 
 def _as_classes(x: Array, targets: Array, weights: Array) -> tuple[Array, Array, Array]:

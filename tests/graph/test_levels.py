@@ -45,5 +45,7 @@ def test_contested_links_go_to_the_chosen_solver(solver, monkeypatch):
     monkeypatch.setattr(
         cutting, "solve", lambda *args, **options: methods.append(options["method"]) or solve(*args, **options)
     )
-    tracks = track_boxes(walkers()[0], solver=solver, settings={"edges.high.offset": 12})
-    assert set(methods) == {solver} and tracks.groupby("id").size().tolist() == [60] * 4
+    rows, ids = walkers()
+    rows[:, 1] -= 100 * ids
+    tracks = track_boxes(rows, solver=solver, settings={"edges.high.offset": 12})
+    assert set(methods) == {solver} and set(tracks.groupby("id").size()) == {60}

@@ -16,7 +16,7 @@ TABLE = {"x": np.array([2.0])}
 
 
 def constant(value):
-    return Scorer(["x"], [(0, 1)], [Layer([[0]], [value])])
+    return Scorer(["x"], [(0, 1)], [[Layer([[0]], [value - 1])], [Layer([[0]], [value + 1])]])
 
 
 def of_boxes(name, seed, stop=60):
@@ -26,7 +26,7 @@ def of_boxes(name, seed, stop=60):
 
 
 def test_a_scorer_clips_its_features_and_rectifies_between_layers():
-    scorer = Scorer(["x"], [(-1, 3)], [Layer([[1], [-1]], [0, 0]), Layer([[1, 10]], [0.5])])
+    scorer = Scorer(["x"], [(-1, 3)], [[Layer([[1], [-1]], [0, 0]), Layer([[1, 10]], [0.5])]])
     assert scorer({"x": np.array([-5, 2, 9])}).tolist() == [10.5, 2.5, 3.5]
 
 

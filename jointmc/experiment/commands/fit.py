@@ -60,8 +60,11 @@ def prepare(config: dict[str, Any], folder: Path) -> Work:
         with job.folder.staged() as stage:
             (stage / FILE).write_bytes(format_fits(fits))
         job.summary.notes.append(f"Use the result with potentials.path={folder / FILE}")
-        if left_out:
-            job.summary.notes.append("Each sequence was scored with the fits that left it out.")
+        job.summary.notes.append(
+            "Each sequence was scored with the fits that left it out."
+            if left_out
+            else "These sequences show one video, so none could be held out to check the fit."
+        )
         config["potentials"] |= {"path": str(job.folder.path / FILE), "leave_out": left_out}
         run.prepare(config, folder)(job)
         config["potentials"]["path"] = str(folder / FILE)
