@@ -1,5 +1,6 @@
 """The commands and the code that the docs show."""
 
+import json
 import re
 import shlex
 import shutil
@@ -23,6 +24,17 @@ def commands(page):
     return [words[1:] for words in lines if words and words[0].endswith("jointmc")]
 
 
+def write_yolo_and_coco(rows, folder):
+    labels = folder / "runs/detect/predict/labels"
+    labels.mkdir(parents=True)
+    results = []
+    for frame, left, top, width, height, score in rows.tolist():
+        with (labels / f"clip_{int(frame) + 1}.txt").open("a") as file:
+            print(0, (left + width / 2) / 240, (top + height / 2) / 176, width / 240, height / 176, score, file=file)
+        results.append({"image_id": int(frame), "category_id": 1, "bbox": [left, top, width, height], "score": score})
+    (folder / "results.json").write_text(json.dumps(results))
+
+
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if commands(page) or blocks(page, "python")], ids=lambda p: p.name
 )
@@ -34,6 +46,10 @@ def test_what_a_page_shows_works(page, jointmc, scene, sequence, all_datasets, t
         stream = container.add_stream("libx264", 25, width=240, height=176)
         for frame in [*(av.VideoFrame.from_ndarray(frame, "rgb24") for frame in scene.frames), None]:
             container.mux(stream.encode(frame))
+    (tmp_path / "clips").mkdir()
+    shutil.copy(tmp_path / "clip.mp4", tmp_path / "clips")
+    shutil.copytree(sequence, tmp_path / "boxes/val/squares", ignore=shutil.ignore_patterns("img1", "masks"))
+    write_yolo_and_coco(scene.rows, tmp_path)
     for arguments in commands(page):
         assert jointmc(*arguments, JOINTMC_DATA=str(all_datasets)).stdout
     for code in blocks(page, "python"):

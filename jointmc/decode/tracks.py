@@ -20,6 +20,8 @@ from jointmc.potentials.scorers import Scorers
 Share = Annotated[float, Meta(ge=0, le=1)]
 MOST_CORRECTION = 5.0
 """A detected box moves by at most this many times the jitter around it, so exact boxes stay as they are."""
+MOST_JITTER = 2.5
+"""Times the video's usual jitter. What is rougher than that is the object's own sudden move, such as a fall."""
 VERDICT_MEMORY = 1.0
 """Neighbouring boxes share their verdicts, so that tracks do not flicker."""
 SHORT_TRACK_DOUBT, SURE = 0.6, 0.8
@@ -84,7 +86,8 @@ def smoothed(paths: Paths, known: Knowledge, scorers: Scorers, settings: TrackSe
     corrected = paths.states + corrections / paths.units
     steadied = smooth_curves(paths.runs.offsets, corrected, np.ones(len(paths.lags)), STEADYING)
     corrections += np.clip((steadied - corrected) * paths.units, -paths.jitters[1], paths.jitters[1])
-    limits = np.where(paths.detected, MOST_CORRECTION * paths.jitters[1], np.inf)
+    usual, local = paths.jitters
+    limits = np.where(paths.detected, MOST_CORRECTION * np.minimum(local, MOST_JITTER * usual), np.inf)
     shares = np.repeat(np.array([settings.place_smoothing, settings.size_smoothing], np.float32), 2)[:, None]
     return paths.states + shares * np.clip(corrections, -limits, limits) / paths.units
 

@@ -50,14 +50,16 @@ def train(examples: Examples, training: Training, start: Scorer | None = None, t
     mean, spread = x.mean(axis=0, dtype=np.float64), x.std(axis=0, dtype=np.float64)
     spread = np.maximum(spread, (limits[1] - limits[0]) / 10 + 1e-3)
     x = ((x - mean) / spread).astype(np.float32)
-    rows = _as_classes(x, targets, examples.weights) if targets.ndim == 1 else (x, targets, examples.weights)
+    shares = examples.weights
+    if targets.ndim == 1:
+        x, targets, shares = _as_classes(x, targets, shares)
     members = []
     for seed, known_layers in enumerate(start.arrays if start else [None] * training.members):  # type: ignore[arg-type]
         layers = known_layers and [(weights.copy(), biases[:, 0].copy()) for weights, biases in known_layers]
         if layers:
             weights, biases = layers[0]
             layers[0] = (weights * spread).astype(np.float32), (biases + weights @ mean).astype(np.float32)
-        (weights, biases), *rest = _train_member(*rows, training, seed, layers)
+        (weights, biases), *rest = _train_member(x, targets, shares, training, seed, layers)
         weights = (weights / spread).round(DECIMALS)
         members.append([Layer(*map(_rounded, layer)) for layer in [(weights, biases - weights @ mean), *rest]])
     return Scorer(names, [(low, high) for low, high in _rounded(limits.T)], members)

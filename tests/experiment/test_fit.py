@@ -32,7 +32,7 @@ def labelled(tmp_path):
 def test_a_fit_is_never_worse_than_the_shipped_one_and_knows_its_videos_by_content(jointmc, labelled, tmp_path):
     printed = jointmc("fit", *BOXES, "hydra.run.dir=fit").stdout
     new, shipped = map(float, re.search(r"HOTA: ([\d.]+) with the new scorers, ([\d.]+) with", printed).groups())
-    assert json.loads((tmp_path / "fit/potentials.json").read_text())["roles"]["links"]["fold_of"] == {"a": 0, "b": 1}
+    assert json.loads((tmp_path / "fit/potentials.json").read_text())["roles"]["pairs"]["fold_of"] == {"a": 0, "b": 1}
     (labelled / "a").rename(labelled / "renamed")
     write_walkers(labelled / "a", 7)
     printed = jointmc(*BOXES, "potentials.path=fit/potentials.json").stdout
