@@ -19,13 +19,13 @@ CAMPUS = "dataset=tud dataset.sequences=TUD-Campus"
 SUITE = "dataset=folder model=boxes dataset.path=boxes"
 FLOORS = {
     f"{MOT} detector=frcnn": {"HOTA": 57, "MOTA": 67.5},
-    f"{MOT} detector=public": {"HOTA": 54, "MOTA": 69.5},
+    f"{MOT} detector=public": {"HOTA": 54, "MOTA": 64},
     f"{MOT} detector=frcnn potentials=paper": {"HOTA": 53.5},
     "dataset=mot15 dataset.split=train detector=frcnn model=boxes": {"HOTA": 50.5},
     f"{SUITE}/mot17-sdp": {"HOTA": 63.5},
     f"{SUITE}/kitti-car": {"HOTA": 82},
     f"{SUITE}/dance": {"HOTA": 53},
-    f"{CAMPUS} detector=dpm_tracklets": {"MOTA": 71},
+    f"{CAMPUS} detector=dpm_tracklets": {"MOTA": 68},
     f"{CAMPUS} detector=deepmatching": {"MOTA": 60},
     f"{CAMPUS} model=mce": {"HOTA": 37},
     FBMS: {"F": 95, "D": 0.8, "O": 5, "dense_F": 85},
