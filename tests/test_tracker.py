@@ -126,6 +126,13 @@ def test_embeddings_tell_who_is_who_where_paths_mislead(bystanders):
         track_boxes(rows, embeddings=np.ones((3, 16)))
 
 
+@pytest.mark.parametrize("potentials", ["learned", "paper"])
+def test_a_few_boxes_of_the_lowest_negative_score_do_not_spoil_the_other_tracks(potentials):
+    rows, ids = walkers()
+    rows[(ids == 0) & (rows[:, 0] > 0) & (rows[:, 0] < 3), 5] = -1
+    assert track_boxes(rows, potentials=potentials)["id"].nunique() >= 4
+
+
 def test_the_count_of_tracks_rises_with_the_prior():
     rows, _ = walkers(missed=range(20, 35))
     counts = [track_boxes(rows, prior=prior)["id"].nunique() for prior in (0.5, 0.9, 0.95, 0.98)]

@@ -7,6 +7,8 @@ from jointmc.core.arrays import Array
 
 INERTIA = 0.05
 """In steps squared: pulls the slope of a line through very few boxes to 0."""
+LEAST_WEIGHT = 1e-4
+"""A video's lowest negative scores weigh 0, and no line goes through fewer than two weighted places."""
 LONGEST_FADE = 3
 """A gap fades the past like this many steps at most, since nothing newer has taken its place."""
 TENSION = 0.01
@@ -27,6 +29,7 @@ def lines_up_to(starts: Array, times: Array, values: Array, weights: Array, want
     """
     lines = np.empty((2, values.shape[1], len(wanted)), np.float32)
     fades = np.exp(-np.arange(LONGEST_FADE + 1) / memory)
+    weights = np.maximum(weights, LEAST_WEIGHT)
     _lines_up_to(starts, times, values, weights, wanted, fades, lines, np.zeros((2, values.shape[1])))
     return lines
 
