@@ -28,6 +28,15 @@ def ranges(starts: Array, lengths: Array) -> Array:
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
 
 
+def run_starts(*columns: Array) -> Array:
+    """Where a run of equal rows begins. A label map is mostly long runs, so work on them is far less than on pixels."""
+    starts = np.zeros(len(columns[0]), bool)
+    starts[:1] = True
+    for column in columns:
+        starts[1:] |= column[1:] != column[:-1]
+    return np.flatnonzero(starts)
+
+
 def group_by(keys: Array, count: int) -> tuple[Array, Array]:
     """(offsets, order): the positions that hold key k in [0, count) are `order[offsets[k]:offsets[k + 1]]`."""
     # NumPy's stable sort is a radix sort for 16-bit keys.

@@ -1,11 +1,11 @@
 """Region labels from mask files."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
 
-from jointmc.core.arrays import Array
+from jointmc.core.arrays import Array, run_starts
 from jointmc.core.errors import UserError
 from jointmc.core.labels import RegionLabels, RegionMap
 from jointmc.core.video import Video
@@ -48,9 +48,11 @@ def read_mask(path: Path, video: Video) -> Array:
 
 def number_regions(mask: Array, colours: Array) -> Array:
     """The position of each pixel's colour in `colours`; -1 for any other colour."""
-    order = np.argsort(colours)
-    regions = order.take(np.searchsorted(colours, mask, sorter=order), mode="clip")
-    return np.where(colours[regions] == mask, regions, -1).astype(np.int32)
+    starts, order = run_starts(mask.ravel()), np.argsort(colours)
+    run_colours = mask.ravel()[starts]
+    nearest = order.take(np.searchsorted(colours, run_colours, sorter=order), mode="clip")
+    regions = np.where(colours[nearest] == run_colours, nearest, -1).astype(np.int32)
+    return np.repeat(regions, np.diff(starts, append=mask.size)).reshape(mask.shape)
 
 
 def region_labels(
@@ -68,12 +70,10 @@ def labels_of_masks(
     between black and white is not scored, where the masks have just these three values.
     """
     files = files_by_frame(folder, MASK_SUFFIXES, video, numbering)
-    colours = np.zeros(1, np.int32)
-    for file in files.values():
-        mask = read_mask(file, video)
-        colours = np.union1d(colours, mask[mask != 0])
-        if len(colours) > _MOST_REGIONS:
-            raise UserError(f"{file} has over {_MOST_REGIONS} colours. Save masks with one flat colour an object.")
+    colours = _colours_in(files.values(), video)
+    if trimap and tuple(colours) == _TRIMAP[:2]:
+        # The selected frames may show no foreground, so the others tell whether grey is an object.
+        colours = _colours_in(files_in(folder, MASK_SUFFIXES), video)
     # 255 is an object where it is the only one, or where the ids count up to it.
     could_be_void = colours[-1] == _VOID and 0 < colours[-2] < _VOID - 1
     if could_be_void and (indexed or is_indexed(next(iter(files.values())))):
@@ -83,3 +83,14 @@ def labels_of_masks(
     return region_labels(
         files, len(colours), 0, lambda file: RegionMap(number_regions(read_mask(file, video), colours))
     )
+
+
+def _colours_in(files: Iterable[Path], video: Video) -> Array:
+    """Sorted, and always with the background's 0."""
+    colours = np.zeros(1, np.int32)
+    for file in files:
+        pixels = read_mask(file, video).ravel()
+        colours = np.union1d(colours, pixels[run_starts(pixels)])
+        if len(colours) > _MOST_REGIONS:
+            raise UserError(f"{file} has over {_MOST_REGIONS} colours. Save masks with one flat colour an object.")
+    return colours

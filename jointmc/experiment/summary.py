@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from jointmc.experiment.run_folder import FORMAT
-from jointmc.report.figures import format_figure
+from jointmc.report.figures import SHORT_NAMES, format_figure
 
 TABLE_KEYS = [
     "D",
@@ -20,6 +20,8 @@ TABLE_KEYS = [
     "VI",
     "dense_F",
     "dense_IoU",
+    "dense_boundary_F",
+    "dense_pixel_F",
     "BPR_F",
     "VPR_F",
     "HOTA",
@@ -96,7 +98,7 @@ class Summary:
         def cells(figures: dict[str, Any]) -> list[str]:
             return [format_figure(key, figures[key]) if key in figures else "-" for key in keys]
 
-        rows = [(["sequence", "tracks", *keys], "")]
+        rows = [(["sequence", "tracks", *(SHORT_NAMES.get(key, key) for key in keys)], "")]
         for name, outcome in self.sequences.items():
             count = "-" if outcome.track_count is None else str(outcome.track_count)
             remark = "FAILED" if outcome.error else "" if outcome.figures else "no labels"
@@ -107,4 +109,6 @@ class Summary:
         lines = [
             "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths), remark]).rstrip() for row, remark in rows
         ]
+        if legend := [f"{heading} is {key}" for key, heading in SHORT_NAMES.items() if key in keys]:
+            lines.append(", ".join(legend) + ".")
         return "\n".join(lines + [f"* {FITTED_NOTE}"] * bool(self.fitted_on) + self.notes)

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from jointmc.core.arrays import Array
+from jointmc.core.arrays import Array, run_starts
 from jointmc.core.errors import UserError
 
 
@@ -22,9 +22,7 @@ class Contingency:
         regions, clusters = regions.ravel(), clusters.ravel()
         if not len(regions):
             return
-        # A label map is mostly long runs, and far fewer runs than pixels have to be sorted.
-        changes = (regions[1:] != regions[:-1]) | (clusters[1:] != clusters[:-1])
-        starts = np.concatenate([[0], np.flatnonzero(changes) + 1])
+        starts = run_starts(regions, clusters)
         if weights is None:
             sizes = np.diff(starts, append=len(regions))
         else:

@@ -1,4 +1,4 @@
-"""The FBMS-59 protocol (Ochs, Malik and Brox 2014), the variation of information and DAVIS's mean IoU."""
+"""The FBMS-59 protocol (Ochs, Malik and Brox 2014) and the variation of information."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from jointmc.core.arrays import Array
 from jointmc.core.labels import RegionLabels
-from jointmc.core.trajectories import BACKGROUND, FramePoints
+from jointmc.core.trajectories import FramePoints
 from jointmc.metrics.contingency import Contingency
 from jointmc.metrics.counts import Counts, f_measure, percent
 from jointmc.metrics.matching import heaviest_matching
@@ -50,32 +50,13 @@ class SparseCounts(Counts):
         return dict([("D", density), *figures[:4], ("O_total", self.objects), *figures[4:]])
 
 
-@dataclass(frozen=True)
-class DenseCounts(Counts):
-    regions: RegionCounts
-    iou: float
-    """Summed over the `iou_sequences`: those with a labelled frame between their first and their last."""
-    iou_sequences: int
+class SparseScorer:
+    """Scores labelled points; `add` takes each of `frames` once."""
 
-    def figures(self) -> dict[str, float]:
-        figures = self.regions.figures()
-        if self.iou_sequences:
-            figures["IoU"] = percent(self.iou, self.iou_sequences)
-        return {f"dense_{key}": value for key, value in figures.items()}
-
-
-class _RegionScorer:
     def __init__(self, labels: RegionLabels) -> None:
         self.frames = frozenset(labels.frames)
         self._labels = labels
         self._overlaps = Contingency()
-
-
-class SparseScorer(_RegionScorer):
-    """Scores labelled points; `add` takes each of `frames` once."""
-
-    def __init__(self, labels: RegionLabels) -> None:
-        super().__init__(labels)
         self._areas = np.zeros(labels.region_count)
         self._covered = np.zeros(labels.region_count)
 
@@ -100,28 +81,6 @@ class SparseScorer(_RegionScorer):
 
     def _count(self, regions: Array) -> Array:
         return np.array([np.count_nonzero(regions == region) for region in range(self._labels.region_count)])
-
-
-class DenseScorer(_RegionScorer):
-    """Scores label maps; `add` takes each of `frames` once."""
-
-    def __init__(self, labels: RegionLabels, length: int) -> None:
-        super().__init__(labels)
-        self._inner = range(1, length - 1)
-        """DAVIS skips the first and the last frame."""
-        self._ious: list[float] = []
-
-    def add(self, frame: int, result: Array) -> None:
-        truth = self._labels.load(frame)
-        self._overlaps.add(truth.regions, result, truth.weights)
-        if frame in self._inner:
-            labelled = truth.regions >= 0
-            objects, found = labelled & (truth.regions != self._labels.background), labelled & (result != BACKGROUND)
-            self._ious.append(mask_iou(objects, found))
-
-    def counts(self, cluster_count: int) -> DenseCounts:
-        table, iou = self._overlaps.table(), sum(self._ious) / max(len(self._ious), 1)
-        return DenseCounts(region_counts(table, len(table), cluster_count), iou, int(bool(self._ious)))
 
 
 def region_counts(table: Array, region_count: int, cluster_count: int) -> RegionCounts:

@@ -17,7 +17,8 @@ from jointmc.metrics.comparison import Comparison
 from jointmc.metrics.counts import Counts
 from jointmc.metrics.hota import hota
 from jointmc.metrics.identity import identity_f1
-from jointmc.metrics.regions import DenseScorer, SparseScorer
+from jointmc.metrics.masks import DenseScorer
+from jointmc.metrics.regions import SparseScorer
 from jointmc.metrics.vsb100 import Vsb100Scorer
 
 

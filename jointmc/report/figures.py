@@ -35,7 +35,11 @@ GROUPS: dict[str, dict[str, str]] = {
         "FM": "Fragmentations",
     },
     "Trajectories": _REGIONS | {"O_total": "Labelled objects", "D": "Share of the pixels with a point"} | _VI,
-    "Dense masks": {"dense_IoU": "Mean IoU of all that moves"}
+    "Dense masks": {
+        "dense_IoU": "DAVIS's J: the mean IoU of all that moves",
+        "dense_boundary_F": "DAVIS's F: how well the outlines of all that moves match",
+        "dense_pixel_F": "F-measure of foreground against background, over a clip's pixels",
+    }
     | {f"dense_{key}": f"{meaning}, all pixels" for key, meaning in (_REGIONS | _VI).items()},
     "Boundaries and volumes": {
         f"{family}_{key}": f"{name} {meaning}"
@@ -53,8 +57,10 @@ MEASURES = (
 _ERRORS = frozenset({"FAR", "ML", "FP", "FN", "IDs", "FM", *_VI, *(f"dense_{key}" for key in _VI)})
 UNRANKED = frozenset({"GT", "PT", "O_total", "D"})
 """Neither end of these is the better one."""
+SHORT_NAMES = {"dense_IoU": "J", "dense_boundary_F": "bF", "dense_pixel_F": "pF"}
+"""For the terminal's table, which must stay narrow."""
 
-_HEADLINE = ("HOTA", "MOTA", "IDF1", "F", "dense_F", "dense_IoU", "VI", "BPR_F", "VPR_F")
+_HEADLINE = ("HOTA", "MOTA", "IDF1", "dense_IoU", "dense_boundary_F", "dense_pixel_F", "F", "VI", "BPR_F", "VPR_F")
 _DECIMALS = (
     dict.fromkeys(["GT", "MT", "PT", "ML", "FP", "FN", "IDs", "FM", "O", "O_total", "dense_O"], 0)
     | {"D": 2, "FAR": 2}
