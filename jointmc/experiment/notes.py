@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-NOTES = {("dataset", "demo"): "The demo's frames, detections and labels are generated."}
+NOTES = {
+    ("dataset", "demo"): "The demo's frames, detections and labels are generated.",
+    ("dataset", "generated"): "The frames and labels are generated.",
+}
 STAND_INS = {
     ("flow", "default"): "DIS optical flow stands in for LDOF.",
     ("flow", "fast"): "DIS optical flow, at its fast setting, stands in for LDOF.",

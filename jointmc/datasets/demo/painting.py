@@ -24,15 +24,15 @@ _RIDGES = (
 def paint_landscape(width: int, height: int, random: np.random.Generator) -> Array:
     """(height, width, 3): a cloudy sky over ridges that fade into the haze."""
     y = np.linspace(0, 1, height, dtype=np.float32)[:, None] + np.zeros(width, np.float32)
-    picture = _mix(_colour("4f8fd6"), _colour("fbdcb8"), y / 0.45)
-    clouds = _noise(width, height, (110, 36), 0.62, random)
-    cloud_colour = _mix(_colour("c3c4de"), _colour("fffaf0"), 0.6 + 0.3 * _relief(clouds))
-    picture = _mix(picture, cloud_colour, 0.4 + 0.42 * clouds)
+    picture = mix(_colour("4f8fd6"), _colour("fbdcb8"), y / 0.45)
+    clouds = fractal_noise(width, height, (110, 36), 0.62, random)
+    cloud_colour = mix(_colour("c3c4de"), _colour("fffaf0"), 0.6 + 0.3 * _relief(clouds))
+    picture = mix(picture, cloud_colour, 0.4 + 0.42 * clouds)
     for crest, roughness, colour, relief in _RIDGES:
-        depth = y - crest - roughness * 0.6 * _noise(width, 1, (130, 1), 0.5, random)
-        light = 1 + 0.7 * relief * _relief(_noise(width, height, (48, 40), 0.56, random))
-        ground = _mix(_colour(colour) * light[..., None], _colour("e6d6c8"), np.minimum(1.8 * depth, 0.3))
-        picture = _mix(picture, ground, depth * height)
+        depth = y - crest - roughness * 0.6 * fractal_noise(width, 1, (130, 1), 0.5, random)
+        light = 1 + 0.7 * relief * _relief(fractal_noise(width, height, (48, 40), 0.56, random))
+        ground = mix(_colour(colour) * light[..., None], _colour("e6d6c8"), np.minimum(1.8 * depth, 0.3))
+        picture = mix(picture, ground, depth * height)
     for foot in np.sort(random.uniform(0.8, 1.02, 150)):
         _paint_fir(picture, random.uniform(0, width), foot * height, 70 * (foot - 0.68), random)
     return picture
@@ -41,13 +41,13 @@ def paint_landscape(width: int, height: int, random: np.random.Generator) -> Arr
 def paint_rock(width: int, height: int, random: np.random.Generator) -> Array:
     """(height, width, 4): a sandstone butte, with its opacity in the last channel."""
     x, y = _grid(width, height)
-    radius = 0.66 + 0.28 * y**4 + 0.035 * _noise(width, height, (90, 30), 0.6, random)
-    summit = 0.075 + 0.06 * np.round(1.5 * x) + 0.008 * _noise(width, 1, (12, 1), 0.6, random)
+    radius = 0.66 + 0.28 * y**4 + 0.035 * fractal_noise(width, height, (90, 30), 0.6, random)
+    summit = 0.075 + 0.06 * np.round(1.5 * x) + 0.008 * fractal_noise(width, 1, (12, 1), 0.6, random)
     across = x / radius
-    strata = _noise(width, height, (160, 14), 0.7, random)
-    cracks = _relief(_noise(width, height, (14, 50), 0.65, random))
+    strata = fractal_noise(width, height, (160, 14), 0.7, random)
+    cracks = _relief(fractal_noise(width, height, (14, 50), 0.65, random))
     light = 0.88 - 0.24 * across - 0.05 * across**2 + 0.09 * cracks
-    stone = _mix(_colour("b9683f"), _colour("e6b078"), 0.5 + 0.28 * strata) * light.clip(0, 2)[..., None]
+    stone = mix(_colour("b9683f"), _colour("e6b078"), 0.5 + 0.28 * strata) * light.clip(0, 2)[..., None]
     inside = np.minimum((radius - np.abs(x)) * width / 2, (y - summit) * height)
     return np.dstack([stone, inside.clip(0, 1)])
 
@@ -63,7 +63,7 @@ def paint_balloon(colours: Sequence[str], slant: float, random: np.random.Genera
     ring = 11 * (y - 0.05 * np.sqrt(1 - across**2)) + slant * np.abs(np.floor(gore) % 4 - 2)
     cloth = np.array([_colour(colour) for colour in colours])[np.floor(ring).astype(int) % len(colours)]
     light = 1.02 - 0.2 * across - 0.2 * across**2 - 0.25 * y + 0.16 * np.sin(np.pi * (gore % 1)) - 0.05
-    light += 0.03 * _noise(width, height, (24, 24), 0.8, random)
+    light += 0.03 * fractal_noise(width, height, (24, 24), 0.8, random)
     envelope = (np.abs(x) < radius) & (y < 0.83)
     basket = (y >= 0.89) & (np.abs(x) < 0.19 - 0.3 * (y - 0.89))
     ropes = (y >= 0.83) & (y < 0.89) & (np.abs(np.abs(x) - 0.18) < 0.025)
@@ -81,7 +81,7 @@ def _paint_fir(picture: Array, x: float, foot: float, size: float, random: np.ra
             cv2.fillConvexPoly(picture, np.rint(corners).astype(np.int32), (colour * light).tolist())
 
 
-def _noise(width: int, height: int, cell: tuple[int, int], decay: float, random: np.random.Generator) -> Array:
+def fractal_noise(width: int, height: int, cell: tuple[int, int], decay: float, random: np.random.Generator) -> Array:
     """Fractal noise of unit variance, whose largest features are about a `cell` in size."""
     total = np.zeros((height, width), np.float32)
     for octave in range(6):
@@ -107,5 +107,5 @@ def _colour(rgb: str) -> Array:
     return np.array(list(bytes.fromhex(rgb))[::-1], np.float32) / 255
 
 
-def _mix(first: Array, second: Array, share: Array) -> Array:
+def mix(first: Array, second: Array, share: Array) -> Array:
     return first + (second - first) * np.clip(share, 0, 1)[..., None]
