@@ -49,3 +49,9 @@ def pairs_until(ends: Array) -> Array:
     rows = np.arange(len(ends))
     later = ends - rows - 1
     return np.column_stack([np.repeat(rows, later), ranges(rows + 1, later)])
+
+
+def rival_ends(pairs: Array) -> Array:
+    """(m, 2): the second ends of every two pairs that share their first."""
+    shared, others = pairs[np.argsort(pairs[:, 0], kind="stable")].T
+    return others[pairs_until(np.searchsorted(shared, shared, side="right"))]

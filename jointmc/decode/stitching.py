@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from jointmc.core.arrays import Array, offsets_of, pairs_until
+from jointmc.core.arrays import Array, offsets_of, rival_ends
 from jointmc.core.trajectories import BACKGROUND
 from jointmc.features.chains import Chains
 from jointmc.graph.builders import Groups
@@ -103,6 +103,4 @@ def _votes(before: Array, after: Array) -> Edges:
 
 def _rivals(votes: Edges) -> Array:
     """Two clusters of one window must not become one because a neighbouring window merged them."""
-    pairs = np.concatenate([votes.pairs, votes.pairs[:, ::-1]])
-    pairs = pairs[np.argsort(pairs[:, 0], kind="stable")]
-    return pairs[:, 1][pairs_until(np.searchsorted(pairs[:, 0], pairs[:, 0], side="right"))]
+    return rival_ends(np.concatenate([votes.pairs, votes.pairs[:, ::-1]]))

@@ -15,6 +15,7 @@ from jointmc.features.chains import Chains
 from jointmc.features.classes import Classes
 from jointmc.features.paths import Paths, box_features
 from jointmc.features.switches import switch_features
+from jointmc.features.table import Table
 from jointmc.graph.builders import Groups, Knowledge
 from jointmc.graph.cutting import Cutting
 from jointmc.graph.links import Level
@@ -56,14 +57,14 @@ class Levels:
         caution = 0 if boxes.descriptors is None else self.caution
         seeds, known = _seeds(boxes)
         singles = seeds.cut_before(np.ones(len(seeds.rows), bool))
-        first, first_edges = self.first.stricter(caution).solve(boxes, seeds, singles, known, scorers, cutting)
+        first, first_edges = self.first.stricter(caution).solve("pairs", boxes, seeds, singles, known, scorers, cutting)
         chains = first
         for one in self.rounds:
             chains, solid, known = _reviewed(boxes, chains, known, one, caution, scorers)
             pieces = chains.cut_before(~solid | ~np.roll(solid, 1)).keep(solid)
             pieces = pieces.keep((pieces.lengths >= one.least_boxes)[pieces.owners])
             for level in one.levels if len(pieces) else ():
-                pieces, _ = level.stricter(caution).solve(boxes, pieces, pieces, known, scorers, cutting)
+                pieces, _ = level.stricter(caution).solve("links", boxes, pieces, pieces, known, scorers, cutting)
             chains = restored(boxes, chains, pieces)
             if one.least_quality is not None and len(chains):
                 chains = absorbed(boxes, chains, known.classes, REVIEWED_SECONDS * boxes.rate)
@@ -72,8 +73,11 @@ class Levels:
 
 def judged(boxes: Boxes, chains: Chains, scorers: Scorers) -> Knowledge:
     """For chains that no level has made."""
-    known = Knowledge(Classes.by_name(boxes), Calibration.of(boxes, chains, boxes.strengths), boxes.strengths)
-    return _reviewed(boxes, chains, known, Round((), least_quality=0), 0, scorers)[2]
+    known = _first_knowledge(boxes, chains, Classes.by_name(boxes))
+    if not len(chains):
+        return known
+    known, _, _ = _with_quality(boxes, chains, known, scorers)
+    return known
 
 
 def _seeds(boxes: Boxes) -> tuple[Chains, Knowledge]:
@@ -81,7 +85,12 @@ def _seeds(boxes: Boxes) -> tuple[Chains, Knowledge]:
     chains = seed_chains(boxes, np.flatnonzero(~classes.doubles(boxes)), classes.kinds)
     classes = classes.with_confusions_in(boxes, chains)
     chains = chains.keep(~classes.doubles(boxes)[chains.rows])
-    return chains, Knowledge(classes, Calibration.of(boxes, chains, boxes.strengths), boxes.strengths)
+    return chains, _first_knowledge(boxes, chains, classes)
+
+
+def _first_knowledge(boxes: Boxes, chains: Chains, classes: Classes) -> Knowledge:
+    """Before any review, a box's quality is its detector's word."""
+    return Knowledge(classes, Calibration.of(boxes, chains, boxes.strengths), boxes.strengths)
 
 
 def _reviewed(
@@ -92,12 +101,18 @@ def _reviewed(
     if one.least_quality is None or not len(chains):
         return chains, solid, known
     calibration = Calibration.of(boxes, chains, known.quality)
-    paths = Paths.of(boxes, chains, REVIEWED_SECONDS * boxes.rate)
-    table = box_features(paths, paths.states, calibration, known.classes)
-    quality = np.zeros(len(boxes), np.float32)
-    quality[chains.rows] = probability(scorers.ask("boxes", (paths, paths.states), table))[paths.detected]
+    known, paths, table = _with_quality(boxes, chains, replace(known, calibration=calibration), scorers)
     if one.most_doubt is not None:
         doubt = probability(scorers.ask("switches", paths, switch_features(paths, calibration, table)) + caution)
         solid = doubt[paths.detected] <= one.most_doubt
-    kept = quality[chains.rows] >= one.least_quality
-    return chains.keep(kept), solid[kept], replace(known, calibration=calibration, quality=quality)
+    kept = known.quality[chains.rows] >= one.least_quality
+    return chains.keep(kept), solid[kept], known
+
+
+def _with_quality(boxes: Boxes, chains: Chains, known: Knowledge, scorers: Scorers) -> tuple[Knowledge, Paths, Table]:
+    """Judges how likely each box is to be on an object. The paths and their features are what it went by."""
+    paths = Paths.of(boxes, chains, REVIEWED_SECONDS * boxes.rate)
+    table = box_features(paths, paths.states, known.calibration, known.classes)
+    quality = np.zeros(len(boxes), np.float32)
+    quality[chains.rows] = probability(scorers.ask("boxes", (paths, paths.states), table))[paths.detected]
+    return replace(known, quality=quality), paths, table

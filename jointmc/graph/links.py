@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from msgspec import Meta
 
-from jointmc.core.arrays import Array, pairs_until
+from jointmc.core.arrays import Array, rival_ends
 from jointmc.features.appearance import EndLooks, appearance_features
 from jointmc.features.boxes import Boxes
 from jointmc.features.chains import Chains
@@ -22,6 +22,8 @@ from jointmc.potentials.scorers import Scorers
 
 LINKS_AT_ONCE = 2**14
 MOST_STEPS = 1000
+Role = Literal["pairs", "links"]
+"""The scorer of a level: `pairs` joins single boxes, and `links` whole pieces."""
 
 
 @dataclass(frozen=True)
@@ -42,17 +44,25 @@ class Level:
         return math.hypot(self.margin, strictness) - strictness if self.margin > 0 else self.margin
 
     def solve(
-        self, boxes: Boxes, chains: Chains, pieces: Chains, known: Knowledge, scorers: Scorers, cutting: Cutting
+        self,
+        role: Role,
+        boxes: Boxes,
+        chains: Chains,
+        pieces: Chains,
+        known: Knowledge,
+        scorers: Scorers,
+        cutting: Cutting,
     ) -> tuple[Chains, Edges]:
         """The joined pieces, and the level's edges between their first boxes. `chains` show what lies beyond them."""
-        links = _links(boxes, chains, pieces, known, self, scorers)
+        links = _links(role, boxes, chains, pieces, known, self, scorers)
         edges, uncut = _multicut(Edges(links.pairs, links.costs - self._margin_under(cutting)), len(pieces), cutting)
         return pieces.joined(roots_of(links.pairs[uncut], len(pieces))), Edges(pieces.firsts[edges.pairs], edges.costs)
 
 
-def _links(boxes: Boxes, chains: Chains, pieces: Chains, known: Knowledge, level: Level, scorers: Scorers) -> Edges:
+def _links(
+    role: Role, boxes: Boxes, chains: Chains, pieces: Chains, known: Knowledge, level: Level, scorers: Scorers
+) -> Edges:
     """Candidate pairs of pieces, with the logit that the second is the next piece of the first one's object."""
-    role = "links" if pieces is chains else "pairs"
     ends = Ends.of(boxes, chains, pieces, known.calibration, known.quality, far=role == "links")
     horizon = min(max(level.steps, int(level.seconds * boxes.rate)), MOST_STEPS)
     links = candidate_links(boxes, ends, known.calibration, horizon, level.partners)
@@ -98,11 +108,9 @@ def _multicut(links: Edges, count: int, cutting: Cutting) -> tuple[Edges, Array]
 
 
 def _rivals(pairs: Array, count: int) -> Array:
-    found = []
-    for shared, other in (pairs.T, pairs.T[::-1]):
-        order = np.argsort(shared, kind="stable")
-        found.append(other[order][pairs_until(np.searchsorted(shared[order], shared[order], side="right"))])
-    keys = np.setdiff1d(np.sort(np.concatenate(found)) @ (count, 1), np.sort(pairs) @ (count, 1))
+    """Two successors or two predecessors of one piece, unless they are linked themselves."""
+    found = np.concatenate([rival_ends(pairs), rival_ends(pairs[:, ::-1])])
+    keys = np.setdiff1d(np.sort(found) @ (count, 1), np.sort(pairs) @ (count, 1))
     return np.column_stack(np.divmod(keys, count))
 
 
