@@ -46,3 +46,25 @@ def walkers(length=60, count=4, missed=range(0), seed=0):
     rows[:, 1:5] += np.random.default_rng(seed).normal(0, 1.5, (len(rows), 4))
     seen = ~(np.isin(frames, missed) & (ids == 1))
     return rows[seen], ids[seen]
+
+
+def arena(paths, size=(240, 160), radii=(9, 6), noise=2.0, seed=0):
+    """Plain dark animals on a plain floor, under a still camera. `paths` is (frames, animals, 2)."""
+    random, (width, height) = np.random.default_rng(seed), size
+    floor = np.linspace(150, 185, width)[None, :, None] + np.zeros((height, width, 3))
+    cv2.rectangle(floor, (6, 6), (width - 7, height - 7), (90, 90, 90), 2)
+    frames, masks = [], []
+    for places in np.rint(paths).astype(int):
+        mask = np.zeros((height, width), np.uint8)
+        for number, place in enumerate(places):
+            cv2.ellipse(mask, place.tolist(), radii, 0, 0, 360, number + 1, -1)
+        image = cv2.GaussianBlur(np.where(mask[..., None], 35.0, floor), None, 0.7)
+        frames.append(np.clip(image + random.normal(0, noise, (height, width, 1)), 0, 255).astype(np.uint8))
+        masks.append(mask)
+    return np.array(frames), np.array(masks)
+
+
+def path(length, *waypoints):
+    """(frames, 1, 2), through waypoints of (frame, x, y)."""
+    frames, *axes = np.transpose(waypoints)
+    return np.column_stack([np.interp(np.arange(length), frames, axis) for axis in axes])[:, None]

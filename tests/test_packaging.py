@@ -34,6 +34,6 @@ def test_an_installation_runs_outside_the_checkout_with_no_writable_home(source,
             text=True,
         )
     assert "2016-table1" in done.stdout
-    assert json.loads((tmp_path / "out/run.json").read_text())["version"] == "0.2.0"
+    assert json.loads((tmp_path / "out/run.json").read_text())["version"] == "0.3.0"
     assert set(target.rglob("*")) == before
     assert list(tmp_path.glob("cache/stages/*.npz")) and list(tmp_path.glob("cache/numba/*"))

@@ -24,7 +24,15 @@ roles:
   boxes: {hidden: [32, 16], decay: 0.1, epochs: 4, examples: 450000, members: 2}
   switches: {hidden: [24, 12], decay: 0.7, epochs: 8, examples: 300000, members: 2}
   smoothing: {hidden: [32, 16], decay: 0.1, epochs: 4, examples: 500000}
+  parts: {hidden: [32, 16], decay: 0.5, epochs: 16, examples: 150000, members: 2}
+  objects: {hidden: [24, 12], decay: 2.0, epochs: 16, examples: 60000, members: 3}
+  tracks: {hidden: [16, 8], decay: 3.0, epochs: 16, examples: 60000, members: 4}
   logistic_edges: &linear {hidden: [], decay: 0.01, epochs: 20, examples: 100000}
   tracklets_pairs: *linear
   matches_pairs: *linear
   "*": {hidden: [16, 8], decay: 0.05, epochs: 12, examples: 150000}
+# The roles that answer with maps are trained only from nothing, and with PyTorch. Each step takes 8 parts of `size` from
+# examples that are enlarged by a factor within `zoom`.
+networks:
+  finder: {widths: [16, 24, 32, 48, 64], size: [128, 96], zoom: [0.75, 1.6], steps: 1500, frames: 60, generated_frames: 10}
+  outliner: {widths: [16, 24, 32, 48], size: [72, 72], zoom: [0.8, 1.3], steps: 1500, frames: 36, generated_frames: 4}

@@ -46,18 +46,20 @@ clusters:
   min_trajectories: 3
   # The least sum of floor(sqrt(steps)) over a cluster's trajectories.
   min_evidence: 10
-  # With learned potentials, a trajectory is dropped if it is less likely than this to be what its cluster
-  # is: background, or not. A cluster loses at most this share of its points that way.
+  # With learned potentials and a max_dropped above 0, a trajectory is dropped if it is less likely than this to be
+  # what its cluster is: background, or not. A cluster loses at most this share of its points that way.
   min_agreement: 0.93
-  max_dropped: 0.45
+  max_dropped: 0.0
   # A cluster without a track of its own joins the one whose boxes hold this share of its points. null: never.
   limb_share: ${potentials.limb_share}
   # Without a detector, a cluster gets a box in the frames where it has this many points.
   min_box_points: 8
 
 tracks:
+  # The number of objects, where you know it. At most this many tracks remain, and broken ones are joined.
+  count: null
   min_detections: 2
-  # The least probability, from the potentials, that a box is on an object.
+  # The least probability, from the potentials, that a box is on an object; without a detector, that a track is one.
   min_confidence: 0.45
   # The longest gap that is filled, in seconds.
   max_gap: 2.0
@@ -67,6 +69,7 @@ tracks:
   # Under scene=pedestrians, how far a box's width moves towards the usual share of the height.
   aspect_pull: 0.5
 
+# For masks that are spread from the points: with a detector, and under potentials=paper or a model other than joint.
 dense:
   # How far the points' labels spread, and the change in colour that stops them.
   smoothness: 300.0

@@ -6,3 +6,4 @@ defaults:
 name: boxes
 low: null
 cross: null
+finding: null

@@ -4,5 +4,6 @@ low: ${potentials.low}
 high: ${potentials.${scene.task}.high}
 high_offset: ${potentials.${scene.task}.high_offset}
 cross: ${potentials.${scene.task}.cross}
+finding: ${potentials.finding}
 clustering:
   _target_: jointmc.graph.clustering.Multicut

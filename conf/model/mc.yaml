@@ -7,5 +7,6 @@ name: mc
 high: null
 high_offset: 0.0
 cross: null
+finding: null
 clustering:
   _target_: jointmc.graph.clustering.Multicut

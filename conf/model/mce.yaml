@@ -6,3 +6,4 @@ defaults:
 name: mce
 high: null
 cross: null
+finding: null

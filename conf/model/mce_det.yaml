@@ -5,3 +5,4 @@ defaults:
 
 name: mce_det
 high: null
+finding: null

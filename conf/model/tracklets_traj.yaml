@@ -5,3 +5,4 @@ defaults:
 
 name: tracklets_traj
 low: null
+finding: null

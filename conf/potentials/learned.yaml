@@ -76,3 +76,11 @@ segmentation:
     _target_: jointmc.graph.cross.LearnedCrossEdges
     role: cross_masks
     sampling: {inside: 1500, ring: 300, far: 30, ring_width: 0.4}
+
+# Without a detector, the video proposes its own regions.
+finding:
+  trajectories: ${potentials.low}
+  # Regions are first linked as a detector's boxes are.
+  links: ${potentials.tracking.high}
+  # Each further level joins the parts of objects, and takes its margin off every logit.
+  objects: {margins: [1.5, 0.5, 0.0]}

@@ -9,6 +9,7 @@ path: null
 # Runs each sequence with the fits that never saw it.
 leave_out: false
 limb_share: null
+finding: null
 
 low:
   _target_: jointmc.graph.paper.TrajectoryEdges

@@ -42,14 +42,18 @@ def dense_masks(
     return ordered_map(lambda frame: label_map(*frame, sampling, settings), frames, threads)
 
 
+def empty_label_map(image: Image, ids: Array) -> Array:
+    if ids.max(initial=0) > np.iinfo(np.uint16).max:
+        raise UserError("A mask holds at most 65535 objects. Split the video with dataset.start= and dataset.stop=.")
+    return np.zeros(image.shape[:2], np.uint16)
+
+
 def label_map(image: Image, labelled: FramePoints, sampling: int, settings: DenseSettings) -> Array:
     height, width = image.shape[:2]
     unit = max(np.sqrt(height * width / WORKING_PIXELS), 1)
     spacing = max(sampling, 8 * unit)
-    labels, best = np.zeros((height, width), np.uint16), np.zeros((height, width), np.float32)
     ids, counts = np.unique(labelled.labels, return_counts=True)
-    if ids.max(initial=0) > np.iinfo(labels.dtype).max:
-        raise UserError("A mask holds at most 65535 objects. Split the video with dataset.start= and dataset.stop=.")
+    labels, best = empty_label_map(image, ids), np.zeros((height, width), np.float32)
     for label in ids[(ids != BACKGROUND) & (counts >= LEAST_POINTS)]:
         own = labelled.labels == label
         margin = int(spacing * min(settings.margin, 1.5 + 0.5 * np.sqrt(own.sum())))

@@ -34,6 +34,7 @@ ASPECT_PULL_LIMITS = (-0.3, 0.4)
 
 @dataclass(frozen=True)
 class TrackSettings:
+    count: Annotated[int, Meta(ge=1)] | None
     min_detections: Annotated[int, Meta(ge=1)]
     min_confidence: Share
     max_gap: Annotated[float, Meta(ge=0, le=60)]

@@ -18,7 +18,7 @@ STAND_INS = {
     ("detector", "lsda"): "Unless its output is stored, selective search and an open classifier stand in for LSDA.",
     ("detector", "dpm_tracklets"): "The DPM and the tracklets' edge weights are this project's own.",
     ("detector", "deepmatching"): "Unless match files are stored, the patch matcher is this project's own.",
-    ("export", "full"): "Edge-aware propagation stands in for the dense segmentation of Ochs and Brox.",
+    ("export", "full"): "The masks are this project's own, in place of the dense segmentation of Ochs and Brox.",
 }
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from jointmc.core.arrays import Array, rows_of
 from jointmc.core.logits import probability, soft_logit
+from jointmc.features.colours import blurred, colour_bins, colour_counts, colour_evidence
 from jointmc.features.distances import Distances
 from jointmc.motion.camera import MAPS
 from jointmc.motion.points import CUES, Motion
@@ -22,7 +23,6 @@ MOST_PARALLAX = 30
 """Parallax explains no motion above this many times the frame's median."""
 SAMPLES = 6
 """A trajectory is described by this many of its points, spread over its life."""
-COLOUR_BINS = 16
 
 
 @dataclass(frozen=True)
@@ -125,9 +125,7 @@ class _Context:
         }
         self.unlike = np.log1p(distances.motion)
         self.totals = {name: self._summed(neighbours.pairs, w, self.mass) for name, w in self.kernels.items()}
-        lab = motion.lab.take(points, axis=0)[..., :3].astype(np.int32)
-        bins = np.clip((lab - (0, 88, 88)) // (16, 5, 5), 0, COLOUR_BINS - 1)
-        self.colours = (bins[..., 0] * COLOUR_BINS + bins[..., 1]) * COLOUR_BINS + bins[..., 2]
+        self.colours = colour_bins(motion.lab.take(points, axis=0))
         cell = 40 * unit
         self.shape = (len(motion.steps) // 3 + 1, int(motion.height / cell) + 1, int(motion.width / cell) + 1)
         cells = (trajectories.points / cell).astype(np.int32)
@@ -153,7 +151,7 @@ class _Context:
         company = self._summed(pairs, self.kernels["wide"], scenery) + 0.3
         features["against_scenery"] = self._summed(pairs, self.unlike, scenery) / company
         occupied = np.bincount(self.cells, belief[self.owners], self.crowd.size).reshape(self.shape)
-        region = _blurred(occupied, (1.5, 1.5, 1.5)) / (_blurred(self.crowd, (1.5, 1.5, 1.5)) + 1e-3)
+        region = blurred(occupied, (1.5, 1.5, 1.5)) / (blurred(self.crowd, (1.5, 1.5, 1.5)) + 1e-3)
         around = region.ravel()[self.cells[self.points]].mean(axis=1)
         peak = region.max(axis=(1, 2), keepdims=True)
         features["region"] = soft_logit(around)
@@ -169,17 +167,5 @@ class _Context:
 
     def _colour_evidence(self, on_object: Array, elsewhere: Array) -> Array:
         """The log likelihood ratio of each trajectory's colours."""
-        densities = []
-        for weights in (on_object, elsewhere):
-            counts = np.bincount(self.colours.ravel(), np.repeat(weights * self.lengths, SAMPLES), COLOUR_BINS**3)
-            counts = _blurred(counts.reshape((COLOUR_BINS,) * 3), (0.6, 0.6, 0.6)).ravel()
-            densities.append(counts / (counts.sum() + 1e-9) + 2e-4)
-        return np.log(densities[0] / densities[1])[self.colours].mean(axis=1)
-
-
-def _blurred(volume: Array, sigmas: tuple[float, ...]) -> Array:
-    for axis, sigma in enumerate(sigmas):
-        places = np.arange(volume.shape[axis])
-        kernel = np.exp(-0.5 * ((places[:, None] - places) / sigma) ** 2)
-        volume = np.moveaxis(np.tensordot(kernel, volume, (1, axis)), 0, axis)
-    return volume
+        counts = (colour_counts(self.colours, np.repeat(one * self.lengths, SAMPLES)) for one in (on_object, elsewhere))
+        return colour_evidence(*counts)[self.colours].mean(axis=1)

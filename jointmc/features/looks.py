@@ -1,6 +1,6 @@
 """What the frames and the trajectories show inside each detection."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -20,6 +20,8 @@ BAND_WEIGHTS = np.array([1, 3, 3]) / 400
 COLOUR_LOW, COLOUR_STEP, COLOUR_BINS = (10, 108, 108), (42, 10, 10), (6, 5, 5)
 """The histogram's bins in 8-bit CIELab: most clothes and things are nearly grey."""
 SKETCH_SIZE = 48
+Masked = Callable[[Detections], Detections]
+"""Gives the detections of one frame their masks, where they have none yet."""
 
 
 @dataclass(frozen=True)
@@ -39,12 +41,15 @@ class Looks:
         return Looks(self.colours[rows], offsets_of(sizes), self.sketch_keys[kept], self.sketch_points[kept])
 
 
-def describe_looks(detections: Detections, video: Video, points: Iterable[Array], sampling: int, threads: int) -> Looks:
+def describe_looks(
+    detections: Detections, masked: Masked | None, video: Video, points: Iterable[Array], sampling: int, threads: int
+) -> Looks:
     """`points` streams every frame's POINT array; there is at least one detection."""
 
     def describe(frame: tuple[int, int, Image, Array]) -> tuple[Array, ...]:
         start, stop, image, tracked = frame
         here = detections.select(np.arange(start, stop))
+        here = masked(here) if masked else here
         return _colours(here, image), *_sketches(here, tracked, video, sampling)
 
     bounds = np.searchsorted(detections.frames, np.arange(len(video) + 1))

@@ -32,11 +32,19 @@ class LearnedTrajectoryEdges:
     correlation: Annotated[float, Meta(ge=0, le=1)]
 
     def build(self, motion: Motion, scorers: Scorers) -> LowLevel:
-        neighbours = self._neighbours(motion)
+        neighbours = self.neighbours(motion)
+        return self.given(motion, neighbours, self.foreground(motion, neighbours, scorers), scorers)
+
+    def foreground(self, motion: Motion, neighbours: Neighbours, scorers: Scorers) -> Array:
+        """Each trajectory's logit of lying on an object."""
         described = ForegroundFeatures(motion, neighbours)
         logits = scorers.ask("foreground", motion, described.own)
         for role in ("context_1", "context_2"):
             logits = scorers.ask(role, motion, described.in_context(logits))
+        return logits
+
+    def given(self, motion: Motion, neighbours: Neighbours, logits: Array, scorers: Scorers) -> LowLevel:
+        """The edges, for these logits of lying on an object."""
         belief, parts = probability(logits), []
         for role, pairs, describe in (
             ("trajectory_pairs", neighbours.pairs, _pair_features),
@@ -53,7 +61,7 @@ class LearnedTrajectoryEdges:
             Edges.join(together, Edges(following.pairs, following.costs * self.continuation_weight)), logits
         )
 
-    def _neighbours(self, motion: Motion) -> Neighbours:
+    def neighbours(self, motion: Motion) -> Neighbours:
         unit = unit_of(motion)
         pairs = neighbour_pairs(motion, self.neighbourhood, unit)
         continued, misses = continuations(motion, self.continuation, unit)

@@ -1,6 +1,7 @@
 """How each part of a frame moves against the background, from one flow field."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numba
@@ -24,6 +25,8 @@ class Scenery:
     """(2, len(MAPS)): each map's median and its 98th percentile, which stand for noise and for signal."""
     shift: Array
     """(2,): how the background moves at the centre of the frame."""
+    model: Array
+    """(2, 6): how it moves everywhere; see `camera_flow`."""
 
 
 def describe_scenery(flow: Array, width: int, height: int) -> Scenery:
@@ -31,12 +34,12 @@ def describe_scenery(flow: Array, width: int, height: int) -> Scenery:
     columns, rows = max(round(width / cell), 8), max(round(height / cell), 8)
     coarse = cv2.resize(flow, (columns, rows), interpolation=cv2.INTER_LINEAR)
     motion = coarse.reshape(-1, 2).T * np.array([[width / flow.shape[1]], [height / flow.shape[0]]])
-    y, x = np.repeat(np.linspace(-1, 1, rows), columns), np.tile(np.linspace(-1, 1, columns), rows)
+    x, y = _terms(columns, rows)[1:3]
     # Objects tend to the middle, so the rim has more say on what the camera does.
     trust = 0.2 + np.maximum(x * x, y * y)
     fit = np.flatnonzero(((np.arange(rows)[:, None] % 3 == 1) & (np.arange(columns) % 3 == 1)).ravel())
 
-    shift, against_camera = _fit_camera(x, y, motion, trust, fit)
+    model, against_camera = _fit_camera(_terms(columns, rows), motion, trust, fit)
     residual = np.sqrt((against_camera**2).sum(axis=0))
     radius = max(width, height) / 2
     position = np.stack([x * width / 2, y * height / 2]) / radius
@@ -45,7 +48,24 @@ def describe_scenery(flow: Array, width: int, height: int) -> Scenery:
     maps = np.stack([residual, epipolar, barrier], axis=1).astype(np.float32)
     ordered = np.sort(maps[fit], axis=0)
     levels = ordered[[len(fit) // 2, int(len(fit) * 0.98)]]
-    return Scenery(maps.reshape(rows, columns, -1), levels, shift.astype(np.float32))
+    return Scenery(maps.reshape(rows, columns, -1), levels, model[:, 0].astype(np.float32), model)
+
+
+def camera_flow(model: Array, columns: int, rows: int) -> Array:
+    """(2, rows, columns): the background's motion under `Scenery.model`."""
+    return (model @ _terms(columns, rows)).reshape(2, rows, columns)
+
+
+def zoom_rates(models: Array, width: int, height: int) -> Array:
+    """The share by which the background grows under each `Scenery.model`."""
+    return models[:, 0, 1] / width + models[:, 1, 2] / height
+
+
+@cache
+def _terms(columns: int, rows: int) -> Array:
+    """(6, cells): those of a quadratic in x and y, which run from -1 to 1."""
+    y, x = np.repeat(np.linspace(-1, 1, rows), columns), np.tile(np.linspace(-1, 1, columns), rows)
+    return np.stack([np.ones_like(x), x, y, x * x, x * y, y * y]).astype(np.float32)
 
 
 def _robust_weights(errors: Array, floor: float) -> Array:
@@ -54,9 +74,8 @@ def _robust_weights(errors: Array, floor: float) -> Array:
     return 1 / (1 + (errors / (1.5 * np.partition(errors, middle)[middle] + floor)) ** 2) ** 2
 
 
-def _fit_camera(x: Array, y: Array, motion: Array, trust: Array, fit: Array) -> tuple[Array, Array]:
-    """A robust quadratic motion model: its value at the centre, and the motion that it leaves unexplained."""
-    basis = np.stack([np.ones_like(x), x, y, x * x, x * y, y * y])
+def _fit_camera(basis: Array, motion: Array, trust: Array, fit: Array) -> tuple[Array, Array]:
+    """A robust quadratic motion model, and the motion that it leaves unexplained."""
     terms, seen, trust = basis[:, fit], motion[:, fit], trust[fit]
     left = seen - np.median(seen, axis=1, keepdims=True)
     for step in range(FIT_ROUNDS):
@@ -65,7 +84,7 @@ def _fit_camera(x: Array, y: Array, motion: Array, trust: Array, fit: Array) -> 
         weighted = terms[:used] * trust * _robust_weights(np.hypot(*left), 0.02)
         model = np.linalg.solve(weighted @ terms[:used].T + 1e-6 * np.eye(used), weighted @ seen.T).T
         left = seen - model @ terms[:used]
-    return model[:, 0], motion - model @ basis
+    return model, motion - model @ basis
 
 
 def _epipolar_distance(before: Array, after: Array, residual: Array, trust: Array, fit: Array) -> Array:

@@ -11,6 +11,7 @@ from natsort import natsorted
 
 from jointmc.core.arrays import Array
 from jointmc.core.errors import UserError
+from jointmc.core.images import Size, resized, size_of
 from jointmc.core.opencv import require_contrib
 from jointmc.core.video import Clip
 from jointmc.formats.flo import read_flow
@@ -120,7 +121,7 @@ class FlowFiles:
         return [file for pair in zip(*directions, strict=True) for file in pair]
 
     def between(self, first: Array, second: Array, files: list[Path]) -> tuple[Array, Array]:
-        forward, backward = (resize_flow(read_flow(file), first.shape[::-1]) for file in files)
+        forward, backward = (resize_flow(read_flow(file), size_of(first)) for file in files)
         return forward, backward
 
     def _folder(self, clip: Clip) -> Path:
@@ -132,7 +133,6 @@ class FlowFiles:
         return clip.folder / "flow"
 
 
-def resize_flow(flow: Array, size: tuple[int, ...]) -> Array:
+def resize_flow(flow: Array, size: Size) -> Array:
     """The flow at (width, height), in that size's pixels."""
-    resized = cv2.resize(flow, size, interpolation=cv2.INTER_AREA)
-    return cv2.multiply(resized, (size[0] / flow.shape[1], size[1] / flow.shape[0], 0, 0))
+    return cv2.multiply(resized(flow, size), (size[0] / flow.shape[1], size[1] / flow.shape[0], 0, 0))

@@ -15,8 +15,8 @@ forward-backward error, and the maps of `motion.camera`. A last point repeats th
 POINT = np.dtype([("id", "i4"), ("xy", "f4", 2), ("lab", "u1", 4), ("cues", "f4", len(CUES))])
 """`lab` is OpenCV's 8-bit CIELab, then the texture's strength. A frame's points are sorted by id."""
 
-STEP = np.dtype([("cut", "?"), ("shift", "f4", 2), ("levels", "f4", (2, 3))])
-"""From one frame to the next: whether a new shot begins, and `Scenery.shift` and `levels`."""
+STEP = np.dtype([("cut", "?"), ("repeat", "?"), ("shift", "f4", 2), ("levels", "f4", (2, 3)), ("model", "f4", (2, 6))])
+"""From one frame to the next: whether a new shot begins or the frame repeats, and those fields of `Scenery`."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,12 @@ class Motion:
     width: int
     height: int
     sampling: int
+
+
+def shown_frames(steps: Array) -> Array:
+    """For each frame, the last of its run of equal frames, which has the run's view."""
+    lasts = np.flatnonzero(~steps["repeat"])
+    return np.repeat(lasts, np.diff(lasts, prepend=-1))
 
 
 def gather(frames: Sequence[Array], steps: Array, width: int, height: int, sampling: int) -> Motion:

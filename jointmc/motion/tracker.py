@@ -1,8 +1,8 @@
 """Point trajectories from optical flow (Sundaram, Brox and Keutzer 2010; 2015, section 2)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 from typing import Annotated
 
 import cv2
@@ -10,13 +10,16 @@ import numba
 import numpy as np
 from msgspec import Meta
 
-from jointmc.core.arrays import Array, Image
+from jointmc.core.arrays import Array
+from jointmc.core.images import follow
 from jointmc.core.parallel import ordered_map
 from jointmc.core.progress import progress
 from jointmc.core.video import Clip
 from jointmc.motion.camera import Scenery, describe_scenery
 from jointmc.motion.flow import FlowSource
+from jointmc.motion.frames import Frame, with_repeats, working_frames
 from jointmc.motion.points import CUES, POINT, STEP
+from jointmc.motion.views import View, grid_of
 
 NonNegative = Annotated[float, Meta(ge=0)]
 
@@ -35,39 +38,58 @@ class TrackerSettings:
 
 
 @dataclass(frozen=True)
-class _Frame:
-    grey: Array
-    lab: Array
-    """Its fourth channel is the texture: 32 x the square root of the eigenvalue's share of its mean."""
+class Tracked:
+    """One frame."""
+
+    points: Array
+    step: Array
+    view: View | None
+    """None where the next frame repeats this one: a run of equal frames has its view in the last."""
 
 
 @dataclass(frozen=True)
 class _Step:
-    first: _Frame
-    second: _Frame
+    first: Frame
+    second: Frame
     forward: Array
     backward: Array
     scenery: Scenery
+    view: View | None
+
+    @staticmethod
+    def at_rest(frame: Frame, scenery: Scenery) -> "_Step":
+        """Keeps the last real step's scenery, so that a repeated frame says what that step said."""
+        no_flow = np.zeros((*frame.grey.shape, 2), np.float32)
+        return _Step(frame, frame, no_flow, no_flow, replace(scenery, shift=np.zeros(2)), None)
 
 
 def track_points(
     clip: Clip, flow: FlowSource, sampling: int, settings: TrackerSettings, threads: int
-) -> Iterator[tuple[Array, Array]]:
-    """Streams every frame's (POINT array, STEP). Each trajectory has at least two points."""
+) -> Iterator[Tracked]:
+    """Streams every frame. Each trajectory has at least two points."""
     video = clip.video
-    size = flow.resolution.of(video.width, video.height)
+    size, grid = flow.resolution.of(video.width, video.height), grid_of(video.width, video.height)
     scale = np.array(size) / (video.width, video.height)
     files = flow.inputs(clip)
 
-    def measure(job: tuple[int, tuple[_Frame, _Frame]]) -> _Step:
+    def measure(job: tuple[int, tuple[Frame, Frame]]) -> _Step | None:
         index, (first, second) = job
+        if first is second:
+            return None
         forward, backward = flow.between(first.grey, second.grey, files[2 * index : 2 * index + 2])
-        return _Step(first, second, forward, backward, describe_scenery(forward, video.width, video.height))
+        scenery = describe_scenery(forward, video.width, video.height)
+        view = View.of(first.lab, forward, backward, scenery.maps, grid)
+        return _Step(first, second, forward, backward, scenery, view)
 
-    frames = (_prepare(image, size) for image in video.frames())
-    steps = ordered_map(measure, enumerate(pairwise(frames)), threads, ahead=2)
-    alive, summary, next_id = np.empty(0, POINT), np.zeros((), STEP), 0
-    for step in progress(steps, f"{clip.name}: trajectories", len(video) - 1):
+    frames = working_frames(video.frames(), size)
+    # Stored flow joins neighbouring frames, so it cannot pass over one.
+    frames = frames if files else with_repeats(frames)
+    start = next(frames)
+    steps = ordered_map(measure, enumerate(pairwise(chain([start], frames))), threads, ahead=2)
+    step = _Step.at_rest(start, describe_scenery(np.zeros((*size[::-1], 2), np.float32), video.width, video.height))
+    alive, next_id = np.empty(0, POINT), 0
+    for measured in progress(steps, f"{clip.name}: trajectories", len(video) - 1):
+        step = measured or _Step.at_rest(step.second, step.scenery)
         seeds = _seed(alive["xy"], step.first, video.width, video.height, sampling, settings)
         points = np.zeros(len(alive) + len(seeds), POINT)
         points[: len(alive)] = alive
@@ -82,31 +104,27 @@ def track_points(
         )
         cut = _is_cut(step, survives, settings)
         survives &= not cut
-        points["cues"][survives] = cues[survives]
+        is_seed = np.arange(len(points)) >= len(alive)
+        described = survives if measured else is_seed
+        points["cues"][described] = cues[described]
         # A seed that is lost at once never becomes a trajectory.
-        kept = survives | (np.arange(len(points)) < len(alive))
+        kept = survives | ~is_seed
         points, moved, survives = points[kept], moved[kept], survives[kept]
         born = len(points) - len(alive)
         points["id"][len(alive) :] = np.arange(next_id, next_id + born)
         next_id += born
         points["lab"] = _at(step.first.lab, points["xy"], video.width, video.height)
-        summary = np.array((cut, step.scenery.shift, step.scenery.levels), STEP)
-        yield points, summary
+        yield Tracked(points, _summary(step, cut, repeat=not measured), step.view)
         alive = points[survives]
         alive["xy"] = moved[survives]
         alive["lab"] = _at(step.second.lab, alive["xy"], video.width, video.height)
-    yield alive, np.array((False, summary["shift"], summary["levels"]), STEP)
+    last = _Step.at_rest(step.second, step.scenery)
+    view = View.of(last.first.lab, last.forward, last.backward, last.scenery.maps, grid)
+    yield Tracked(alive, _summary(step, cut=False, repeat=False), view)
 
 
-def _prepare(image: Image, size: tuple[int, int]) -> _Frame:
-    # Area averaging is fast only by whole factors.
-    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
-        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    image = cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
-    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-    eigenvalue = cv2.max(cv2.cornerMinEigenVal(grey, 5), 0)
-    texture = cv2.convertScaleAbs(cv2.sqrt(eigenvalue), alpha=32 / np.sqrt(cv2.mean(eigenvalue)[0] + 1e-7))
-    return _Frame(grey, cv2.merge([cv2.cvtColor(image, cv2.COLOR_BGR2Lab), texture]))
+def _summary(step: _Step, cut: bool, repeat: bool) -> Array:
+    return np.array((cut, repeat, step.scenery.shift, step.scenery.levels, step.scenery.model), STEP)
 
 
 def _at(image: Array, points: Array, width: int, height: int) -> Array:
@@ -117,7 +135,7 @@ def _at(image: Array, points: Array, width: int, height: int) -> Array:
     return image.reshape(rows * columns, -1).take(y * columns + x, axis=0)
 
 
-def _seed(alive: Array, frame: _Frame, width: int, height: int, sampling: int, settings: TrackerSettings) -> Array:
+def _seed(alive: Array, frame: Frame, width: int, height: int, sampling: int, settings: TrackerSettings) -> Array:
     """The textured grid sites that no live point is near."""
     first = min(sampling // 2, width - 1, height - 1)
     rows, columns = -(-(height - first) // sampling), -(-(width - first) // sampling)
@@ -136,9 +154,7 @@ def _is_cut(step: _Step, survives: Array, settings: TrackerSettings) -> bool:
     if not len(survives) or survives.mean() >= settings.cut_survival:
         return False
     # Fast motion loses points too, but the flow still maps one frame's details onto the other's.
-    rows, columns = step.first.grey.shape
-    targets = cv2.blur(step.forward, (31, 31)) + np.mgrid[:columns, :rows].T.astype(np.float32)
-    warped = cv2.remap(step.second.grey, targets, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    warped = follow(step.second.grey, cv2.blur(step.forward, (31, 31)))
     first, second = (
         cv2.GaussianBlur(grey, None, 2) - cv2.GaussianBlur(grey, None, 8)
         for grey in (step.first.grey.astype(np.float32), warped.astype(np.float32))

@@ -9,9 +9,10 @@ import numpy as np
 from jointmc.core.arrays import Array
 from jointmc.core.detections import Proposals
 from jointmc.core.tracks import Tracks
-from jointmc.core.trajectories import LabelledTrajectories, Segmentation
+from jointmc.core.trajectories import BACKGROUND, LabelledTrajectories, Segmentation
 from jointmc.decode.carrying import ClusterSteps
 from jointmc.decode.clusters import boxes_around, object_ids
+from jointmc.decode.counting import owners_by_count, renamed
 from jointmc.decode.dense import dense_masks
 from jointmc.decode.limbs import owners_of_limbs
 from jointmc.decode.tracks import tracks_of, with_classes
@@ -26,20 +27,25 @@ log = logging.getLogger(__name__)
 
 
 def decode(level: JointLevel, clusters: Clusters, boxes: Boxes, scorers: Scorers, seconds: dict[str, float]) -> Result:
-    method, video, stretches = level.method, level.clip.video, partial(_stretches, level, clusters)
-    everyone = np.arange(max(part.max(initial=0) for part in [clusters.of_nodes, *clusters.of_trajectories]) + 1)
+    method, video, stretches = level.method, level.clip.video, partial(labelled_stretches, level, clusters)
+    everyone = np.arange(clusters.count)
     tracks, owners = _tracks(level, clusters, everyone, boxes, scorers).in_frame_order(), everyone
     if len(tracks) and method.has_trajectories and method.clusters.limb_share:
         owners = owners_of_limbs(stretches(everyone, doubtful=True), tracks, len(everyone), method.clusters.limb_share)
+    if method.tracks.count is not None:
+        has_boxes = method.has_detector_for(level.clip)
+        found = tracks if has_boxes else _boxes_of_points(level, stretches(everyone, doubtful=True))
+        counted = owners_by_count(found, np.bincount(found.ids, minlength=len(everyone)), method.tracks.count)
+        owners, tracks = np.maximum(counted, BACKGROUND)[owners], renamed(tracks, counted)
     ids = object_ids(tracks.ids, [owners[part[part >= 0]] for part in clusters.of_trajectories], len(everyone))[owners]
-    node_ids = ids[clusters.of_nodes] * np.isin(clusters.of_nodes, tracks.ids)
+    node_ids = ids[clusters.of_nodes] * np.isin(owners[clusters.of_nodes], tracks.ids) * (clusters.of_nodes >= 0)
     tracks = with_classes(tracks.with_columns(ids=ids[tracks.ids]).in_frame_order(), boxes.detections.classes)
     segmentation = masks = None
     if method.has_trajectories:
-        sampling, segmentation = method.settings.sampling, Segmentation(partial(stretches, ids, doubtful=False))
+        sampling, segmentation = method.settings.sampling, Segmentation(partial(stretches, ids))
         masks = partial(dense_masks, video, segmentation, sampling, method.dense, method.settings.threads)
         if not method.has_detector_for(level.clip):
-            tracks = boxes_around(stretches(ids, doubtful=True), sampling, method.clusters.min_box_points)
+            tracks = _boxes_of_points(level, stretches(ids, doubtful=True))
     return Result(
         tracks=tracks,
         segmentation=segmentation,
@@ -54,6 +60,10 @@ def decode(level: JointLevel, clusters: Clusters, boxes: Boxes, scorers: Scorers
     )
 
 
+def _boxes_of_points(level: JointLevel, stretches: Iterator[LabelledTrajectories]) -> Tracks:
+    return boxes_around(stretches, level.method.settings.sampling, level.method.clusters.min_box_points)
+
+
 def _tracks(level: JointLevel, clusters: Clusters, everyone: Array, boxes: Boxes, scorers: Scorers) -> Tracks:
     """Their ids are the clusters."""
     chains, ids = Chains.of_clusters(level.proposals, clusters.of_nodes)
@@ -61,7 +71,7 @@ def _tracks(level: JointLevel, clusters: Clusters, everyone: Array, boxes: Boxes
     if len(chains):
         known = level.groups.known or judged(boxes, chains, scorers)
         if level.method.has_trajectories:
-            steps = ClusterSteps.of(_stretches(level, clusters, everyone * np.isin(everyone, ids), doubtful=False))
+            steps = ClusterSteps.of(labelled_stretches(level, clusters, everyone * np.isin(everyone, ids)))
         tracks = tracks_of(boxes, chains, ids, known, steps, scorers, level.method.tracks)
     if left := len(boxes) - np.count_nonzero(tracks.detections >= 0):
         log.info(
@@ -71,11 +81,13 @@ def _tracks(level: JointLevel, clusters: Clusters, everyone: Array, boxes: Boxes
     return tracks
 
 
-def _stretches(level: JointLevel, clusters: Clusters, names: Array, doubtful: bool) -> Iterator[LabelledTrajectories]:
+def labelled_stretches(
+    level: JointLevel, clusters: Clusters, names: Array, doubtful: bool = False, keeps_dropped: bool = False
+) -> Iterator[LabelledTrajectories]:
     """Each window's own frames, with each cluster under its entry in `names`."""
     for index, of_trajectories in enumerate(clusters.of_trajectories):
         window, trajectories = level.edges.windows[index], level.edges.points(index).trajectories
-        wanted = (of_trajectories >= 0) & (doubtful | clusters.certain[index])
+        wanted = (keeps_dropped | (of_trajectories >= 0)) & (doubtful | clusters.certain[index])
         rows, owned = trajectories.shifted(window.frames.start).within(window.owned, wanted)
         yield LabelledTrajectories(window.owned, owned, names[of_trajectories[rows]])
 

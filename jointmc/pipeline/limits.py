@@ -16,10 +16,15 @@ MEMORY_PER_FRAME = 160
 MOST_FRAMES = 10**7
 MEMORY_PER_PIXEL = 40
 DISK_PER_SITE = 60
+DISK_PER_FRAME = 500_000
+"""Its view, its changes from the plate and its regions, on a grid of fixed size."""
+MEMORY_PER_LOOK = 1_300_000
+"""Bytes for each frame of a window in which the video's own regions are found."""
 
 
 def memory_per_window(clip: Clip, method: Method) -> float:
-    return MEMORY_PER_SITE * _sites(clip, method) * min(len(clip.video), method.windows.length)
+    per_frame = MEMORY_PER_SITE * _sites(clip, method) + MEMORY_PER_LOOK * method.finds_objects_in(clip)
+    return per_frame * min(len(clip.video), method.windows.length)
 
 
 def windows_at_once(clip: Clip, method: Method) -> int:
@@ -51,7 +56,8 @@ def refuse_if_too_large(clip: Clip, method: Method) -> None:
 def refuse_if_disk_is_short(clip: Clip, method: Method) -> None:
     folder = method.settings.cache_dir
     folder.mkdir(parents=True, exist_ok=True)
-    disk, free = DISK_PER_SITE * _sites(clip, method) * len(clip.video), shutil.disk_usage(folder).free
+    disk = (DISK_PER_SITE * _sites(clip, method) + DISK_PER_FRAME) * len(clip.video)
+    free = shutil.disk_usage(folder).free
     if disk > free:
         raise UserError(
             f"{_job(clip, method)} needs about {disk / GIGABYTE:.1f} GB in {folder}, which has "

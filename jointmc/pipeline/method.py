@@ -20,7 +20,10 @@ from jointmc.graph.builders import CrossBuilder, Groups, HighBuilder, LowBuilder
 from jointmc.graph.clustering import Clustering
 from jointmc.graph.cutting import Cutting, Weightings
 from jointmc.graph.edges import Edges
+from jointmc.graph.levels import Levels
+from jointmc.graph.objects import ObjectLevels
 from jointmc.graph.paper import source_edges
+from jointmc.graph.trajectories import LearnedTrajectoryEdges
 from jointmc.graph.windows import WindowSettings
 from jointmc.motion.flow import FlowSource
 from jointmc.motion.tracker import TrackerSettings
@@ -37,6 +40,15 @@ class FitChoice:
 
 
 @dataclass(frozen=True)
+class Finding:
+    """How the video proposes its own objects."""
+
+    trajectories: LearnedTrajectoryEdges
+    links: Levels
+    objects: ObjectLevels
+
+
+@dataclass(frozen=True)
 class Method:
     settings: Settings
     scene: Scene
@@ -46,6 +58,7 @@ class Method:
     low: LowBuilder | None
     high: HighBuilder | None
     cross: CrossBuilder | None
+    finding: Finding | None
     library: Library
     leave_out: bool
     cutting: Cutting
@@ -77,6 +90,7 @@ class Method:
             low=low,
             high=high,
             cross=cross,
+            finding=model["finding"] and convert(model["finding"], Finding, "model.finding"),
             library=Library.load(Path(fits.path).expanduser() if fits.path else None),
             leave_out=fits.leave_out,
             cutting=Cutting(settings.prior, weightings, config["solver"]["name"], options),
@@ -97,6 +111,9 @@ class Method:
 
     def has_detector_for(self, clip: Clip) -> bool:
         return has_detector(self.detector, clip)
+
+    def finds_objects_in(self, clip: Clip) -> bool:
+        return self.finding is not None and not self.has_detector_for(clip)
 
     def scorers_for(self, clip: Clip, detections: Detections, marks: Sequence[Array]) -> Scorers:
         own = marks_of(clip.video, detections.frames, detections.boxes)

@@ -3,28 +3,43 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from jointmc.core.arrays import Array
 from jointmc.core.video import Clip
 from jointmc.graph.windows import Window
 from jointmc.pipeline.decoding import decode
+from jointmc.pipeline.letterbox import cropped, find_picture, in_whole_frame
 from jointmc.pipeline.limits import refuse_if_too_large
 from jointmc.pipeline.method import Method
 from jointmc.pipeline.result import Result
 from jointmc.pipeline.solving import JointLevel
 from jointmc.pipeline.stages import Stages
-from jointmc.pipeline.stored import WindowEdges
+from jointmc.pipeline.stored import Points, WindowEdges
+from jointmc.pipeline.unaided import Unaided
+from jointmc.potentials.scorers import Scorers
 
 
 def run_sequence(clip: Clip, method: Method, marks: Sequence[Array] = (), cached: bool = True) -> Result:
     """`marks` are further hashes by which the potentials may recognise a video that they were fitted to."""
     refuse_if_too_large(clip, method)
+    # A detector's boxes and stored flow are those of the whole frame.
+    by_own_motion = not (method.has_detector_for(clip) or method.flow.inputs(clip))
+    if by_own_motion and (picture := find_picture(clip.video)):
+        result = _run(replace(clip, video=cropped(clip.video, picture)), method, marks, cached)
+        return in_whole_frame(result, picture, clip.video)
+    return _run(clip, method, marks, cached)
+
+
+def _run(clip: Clip, method: Method, marks: Sequence[Array], cached: bool) -> Result:
     stages, seconds = Stages(clip, method, cached), dict[str, float]()
     with _timed(seconds, "detect"):
         detected = stages.detect()
         scorers = method.scorers_for(clip, detected.proposals.detections, marks)
     with _timed(seconds, "trajectories"):
         points = stages.track_points()
+    if points and method.finds_objects_in(clip):
+        return _run_unaided(stages, points, scorers, seconds)
     with _timed(seconds, "graph"):
         boxes = stages.describe_boxes(detected, points)
         whole = WindowEdges([Window(*[range(len(clip.video))] * 3)], None)
@@ -35,6 +50,15 @@ def run_sequence(clip: Clip, method: Method, marks: Sequence[Array] = (), cached
         clusters = level.solve()
     with _timed(seconds, "decode"):
         return decode(level, clusters, boxes, scorers, seconds)
+
+
+def _run_unaided(stages: Stages, points: Points, scorers: Scorers, seconds: dict[str, float]) -> Result:
+    with _timed(seconds, "graph"):
+        unaided = Unaided(stages, points, stages.sightings(points, scorers), scorers)
+    with _timed(seconds, "solve"):
+        clusters = unaided.level.solve()
+    with _timed(seconds, "decode"):
+        return unaided.result(clusters, seconds)
 
 
 @contextmanager

@@ -32,6 +32,10 @@ class Clusters:
     energies: dict[str, float]
     graphs: Callable[[], Iterator[dict[str, Array]]]
 
+    @property
+    def count(self) -> int:
+        return int(max(part.max(initial=0) for part in [self.of_nodes, *self.of_trajectories])) + 1
+
 
 @dataclass(frozen=True)
 class _SolvedWindow:
@@ -111,7 +115,7 @@ class JointLevel:
             background = np.setdiff1d(of_trajectories, of_groups)
         high = graph.high_edges()
         of_trajectories, of_groups = with_background_first(of_trajectories, of_groups, background, high, method.cutting)
-        kept = substantial(points.trajectories, of_trajectories, method.clusters)
+        kept = substantial(points.trajectories, of_trajectories, method.clusters) | np.isin(of_trajectories, of_groups)
         window, node_frames = self.edges.windows[index], self.proposals.node_frames
         clusters = WindowClusters(
             trajectories=np.where(kept, of_trajectories, -1),

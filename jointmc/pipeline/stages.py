@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,19 +14,24 @@ from jointmc.core.parallel import ordered_map
 from jointmc.core.progress import progress
 from jointmc.core.video import Clip
 from jointmc.features.boxes import Boxes
-from jointmc.features.looks import Looks, describe_looks
+from jointmc.features.looks import Looks, Masked, describe_looks
 from jointmc.graph.builders import LowLevel, onto_nodes
 from jointmc.graph.edges import Edges
 from jointmc.graph.windows import Window, plan_windows, rows_in
 from jointmc.motion.points import STEP
 from jointmc.motion.tracker import track_points
+from jointmc.pipeline.backgrounds import Backgrounds
 from jointmc.pipeline.cache import Cache, NamedArrays, Stored, Unstored
 from jointmc.pipeline.limits import refuse_if_disk_is_short, windows_at_once
 from jointmc.pipeline.method import Method
+from jointmc.pipeline.sightings import SeenWindow, Sightings
 from jointmc.pipeline.stored import Detected, Points, WindowEdges
 from jointmc.potentials.scorers import Scorers
 
 GRAPH_CODE = ("features", "potentials", "graph", "multicut")
+SIGHTING_CODE = (*GRAPH_CODE, "motion", "pipeline/finding.py", "pipeline/sightings.py")
+SIGHTING_ROLES = ("foreground", "context_1", "context_2", "finder", "trajectory_pairs", "continuations")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -61,8 +68,10 @@ class Stages:
             refuse_if_disk_is_short(clip, method)
             steps = np.empty(len(clip.video), STEP)
             tracked = track_points(clip, method.flow, settings.sampling, method.tracker, settings.threads)
-            for frame, (points, steps[frame]) in enumerate(tracked):
-                yield str(frame), points
+            for frame, one in enumerate(tracked):
+                steps[frame] = one.step
+                yield str(frame), one.points
+                yield from ((f"{frame}/{name}", array) for name, array in (vars(one.view) if one.view else {}).items())
             yield "steps", steps
 
         files = fingerprint(method.flow.inputs(clip))
@@ -70,7 +79,11 @@ class Stages:
         entry = self._entry("trajectories", ("motion",), inputs, compute)
         return Points(entry, entry["steps"], clip.video, settings.sampling)
 
-    def describe_boxes(self, detected: Detected, points: Points | None) -> Boxes:
+    def backgrounds(self, points: Points) -> Backgrounds:
+        compute = partial(Backgrounds.arrays_of, self.clip.video, points.steps, self.method.settings.threads)
+        return Backgrounds(self._entry("backgrounds", ("motion", "pipeline/backgrounds.py"), points.key, compute))
+
+    def describe_boxes(self, detected: Detected, points: Points | None, masked: Masked | None = None) -> Boxes:
         video, high, detections = self.clip.video, self.method.high, detected.proposals.detections
         if not points:
             return Boxes(detections, video.fps)
@@ -80,7 +93,7 @@ class Stages:
         def compute() -> NamedArrays:
             tracked = map(points.in_frame, range(len(video)))
             return vars(
-                describe_looks(detections, video, tracked, points.sampling, self.method.settings.threads)
+                describe_looks(detections, masked, video, tracked, points.sampling, self.method.settings.threads)
             ).items()
 
         entry = self._entry("looks", ("features/looks.py", "features/spatial.py"), (detected.key, points.key), compute)
@@ -92,18 +105,31 @@ class Stages:
         """The trajectory edges and the cross edges of every window."""
         method, windows = self.method, self.windows(points)
 
-        def compute() -> Iterator[tuple[str, Array]]:
-            before, at_once = set(scorers.asked), windows_at_once(self.clip, method)
-            built = ordered_map(lambda one: self.edges_in(one, detected, points, scorers), windows, at_once, ahead=0)
-            for index, arrays in enumerate(progress(built, f"{self.clip.name}: graph", len(windows), "window")):
-                yield from ((f"{index}/{name}", array) for name, array in arrays.items())
-            # So that a cached run knows whether a scorer that it relies on saw this video.
-            yield "roles", np.array(sorted(scorers.asked - before), str)
+        def compute() -> NamedArrays:
+            built = self._in_windows(lambda one: self.edges_in(one, detected, points, scorers), windows, "graph")
+            for index, arrays in enumerate(built):
+                yield from WindowEdges.named(index, arrays)
 
-        inputs = (points.key, detected.key, method.low, method.cross, [one.frames for one in windows], scorers.identity)
-        entry = self._entry("trajectory-edges", GRAPH_CODE, inputs, compute)
-        scorers.asked.update(entry["roles"].tolist())
-        return WindowEdges(windows, entry)
+        inputs = (points.key, detected.key, method.low, method.cross, windows, scorers.identity)
+        return WindowEdges(windows, self._scored_entry("trajectory-edges", GRAPH_CODE, inputs, compute, scorers))
+
+    def sightings(self, points: Points, scorers: Scorers) -> Sightings:
+        """The video's own regions. Its entry also holds the `WindowEdges` that go with them."""
+        windows, backgrounds = self.windows(points), self.backgrounds(points)
+
+        def compute() -> NamedArrays:
+            seen = self._in_windows(lambda one: self.seen_in(one, points, backgrounds, scorers), windows, "objects")
+            return Sightings.arrays_of(seen, points.steps["cut"])
+
+        assert self.method.finding is not None
+        inputs = (backgrounds.entry.key, self.method.finding.trajectories, windows, scorers.identity_of(SIGHTING_ROLES))
+        return Sightings(self._scored_entry("sightings", SIGHTING_CODE, inputs, compute, scorers))
+
+    def seen_in(self, window: Window, points: Points, backgrounds: Backgrounds, scorers: Scorers) -> SeenWindow:
+        assert self.method.finding is not None
+        at_once = min(windows_at_once(self.clip, self.method), len(self.windows(points)))
+        threads = max(self.method.settings.threads // at_once, 1)
+        return SeenWindow.of(window, points, backgrounds, self.method.finding.trajectories, scorers, threads)
 
     def windows(self, points: Points) -> list[Window]:
         return plan_windows(points.camera().shots, self.clip.video.fps, self.method.windows)
@@ -125,6 +151,24 @@ class Stages:
     def _video_identity(self) -> tuple[object, ...]:
         video = self.clip.video
         return video.identity, video.width, video.height, video.whole_length, video.selection
+
+    def _in_windows(self, work: Callable[[Window], T], windows: list[Window], stage: str) -> Iterator[T]:
+        done = ordered_map(work, windows, windows_at_once(self.clip, self.method), ahead=0)
+        return iter(progress(done, f"{self.clip.name}: {stage}", len(windows), "window"))
+
+    def _scored_entry(
+        self, stage: str, code: tuple[str, ...], inputs: object, compute: Callable[[], NamedArrays], scorers: Scorers
+    ) -> Stored:
+        """Keeps the roles that it asks, so that a cached run knows whether one of them saw this video."""
+
+        def with_roles() -> NamedArrays:
+            before = set(scorers.asked)
+            yield from compute()
+            yield "roles", np.array(sorted(scorers.asked - before), str)
+
+        entry = self._entry(stage, code, inputs, with_roles)
+        scorers.asked.update(entry["roles"].tolist())
+        return entry
 
     def _entry(self, stage: str, code: tuple[str, ...], inputs: object, compute: Callable[[], NamedArrays]) -> Stored:
         settings = self.method.settings

@@ -13,7 +13,8 @@ from jointmc.graph.builders import LowLevel
 from jointmc.graph.edges import Edges
 from jointmc.graph.windows import Window
 from jointmc.motion.points import Motion, gather
-from jointmc.pipeline.cache import Stored
+from jointmc.motion.views import View
+from jointmc.pipeline.cache import NamedArrays, Stored
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,10 @@ class Points:
 
     def in_frame(self, frame: int) -> Array:
         return self.entry[str(frame)]
+
+    def view(self, frame: int) -> View:
+        """Of a frame that the next does not repeat."""
+        return View(*(self.entry[f"{frame}/{name}"] for name in View.__dataclass_fields__))
 
     def motion_in(self, frames: range) -> Motion:
         steps = self.steps[frames.start : frames.stop]
@@ -67,6 +72,10 @@ class WindowEdges:
         arrays |= {f"low_{name}": array for name, array in vars(low.edges).items()}
         arrays |= {f"cross_{name}": array for name, array in vars(cross).items()}
         return arrays if low.foreground is None else arrays | {"foreground": low.foreground}
+
+    @staticmethod
+    def named(index: int, arrays: dict[str, Array]) -> NamedArrays:
+        return ((f"{index}/{name}", array) for name, array in arrays.items())
 
     def points(self, index: int) -> WindowPoints:
         if self.entry is None:

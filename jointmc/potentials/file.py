@@ -1,32 +1,41 @@
 """The file of fitted potentials that `jointmc fit` writes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import msgspec
 
 from jointmc.core.errors import UserError
+from jointmc.potentials.network import Network
 from jointmc.potentials.recognition import Signs
 from jointmc.potentials.scorer import Layer, Scorer
 
 FORMAT = 2
+T = TypeVar("T", Scorer, Network)
 
 
 @dataclass(frozen=True)
-class Fit:
+class Fit(Generic[T]):
     """One role."""
 
-    whole: Scorer
+    whole: T
     fold_of: dict[str, int]
     """The videos that it was fitted to."""
-    folds: dict[int, Scorer]
+    folds: dict[int, T]
     """Each was fitted without the videos of that fold."""
 
 
 @dataclass(frozen=True)
 class Fits:
     videos: dict[str, Signs]
-    roles: dict[str, Fit]
+    roles: dict[str, Fit[Scorer]]
+    networks: dict[str, Fit[Network]] = field(default_factory=dict)
+    """The roles that answer with maps."""
+
+    @property
+    def all_roles(self) -> dict[str, Fit]:
+        return {**self.roles, **self.networks}
 
 
 def parse_fits(content: bytes, path: Path) -> Fits:

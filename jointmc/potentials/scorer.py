@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from jointmc.core.arrays import Array
-from jointmc.core.errors import UserError
-from jointmc.features.table import Table
+from jointmc.features.table import Table, require_features
 
 BLOCK = 2048
 """Rows at a time, so that they stay in the processor's cache."""
@@ -38,8 +37,7 @@ class Scorer:
 
     def __call__(self, table: Table) -> Array:
         """(rows,), or (outputs, rows) for several."""
-        if missing := [name for name in self.features if name not in table]:
-            raise UserError(f"The potentials need the unknown features {missing}. Refit them with `jointmc fit`.")
+        require_features(table, self.features)
         columns = np.array([table[name] for name in self.features], np.float32)
         low, high = np.array(self.limits, np.float32).T[..., None]
         outputs = np.zeros((len(self.members[0][-1].biases), columns.shape[1]), np.float32)

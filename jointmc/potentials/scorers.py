@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 
+import msgspec
+
 from jointmc.core.arrays import Array
 from jointmc.core.errors import UserError
 from jointmc.features.table import Table
 from jointmc.potentials.file import Fits, format_fits, parse_fits
+from jointmc.potentials.network import Network
 from jointmc.potentials.recognition import Content
 from jointmc.potentials.refit import refit_message
 from jointmc.potentials.scorer import Scorer
@@ -32,7 +35,7 @@ class Library:
             raise UserError(f"potentials.path: {path} does not exist. `jointmc fit` writes such a file.")
         content = path.read_bytes()
         own = _parsed(content, path)
-        if gone := [role for role in own.roles if not any(role in fits.roles for fits in shipped.files)]:
+        if gone := [role for role in own.all_roles if not any(role in fits.all_roles for fits in shipped.files)]:
             raise UserError(refit_message(path, gone))
         return shipped.with_fits(own)
 
@@ -43,15 +46,15 @@ class Library:
         """In the latest file that knows the video."""
         for fits in reversed(self.files):
             for name in sorted(content.among(fits.videos)):
-                return next((fit.fold_of[name] for fit in fits.roles.values() if name in fit.fold_of), None)
+                return next((fit.fold_of[name] for fit in fits.all_roles.values() if name in fit.fold_of), None)
         return None
 
     def scorers_for(self, content: Content | None, leave_out: bool) -> "Scorers":
         """With `leave_out`, each role's latest scorer that never saw the video."""
-        scorers, saw, names = dict[str, Scorer | None](), set[str](), []
+        scorers, saw, names = dict[str, Scorer | Network | None](), set[str](), []
         for fits in self.files:
             names.append(sorted(content.among(fits.videos)) if content else [])
-            for role, fit in fits.roles.items():
+            for role, fit in fits.all_roles.items():
                 fold = next((fit.fold_of[name] for name in names[-1] if name in fit.fold_of), None)
                 if fold is not None:
                     saw.add(role)
@@ -65,7 +68,7 @@ class Library:
 
 @dataclass
 class Scorers:
-    by_role: dict[str, Scorer | None]
+    by_role: dict[str, Scorer | Network | None]
     identity: str
     saw_the_video: set[str]
     asked: set[str] = field(default_factory=set)
@@ -77,6 +80,10 @@ class Scorers:
         if scorer is None:
             raise UserError(f"{role!r} was fitted to this video alone, so it cannot be left out.")
         return scorer(table)
+
+    def identity_of(self, roles: Sequence[str]) -> str:
+        """Stays the same while only other roles are refitted."""
+        return hashlib.sha256(msgspec.msgpack.encode([self.by_role.get(role) for role in roles])).hexdigest()
 
     @property
     def fitted_on_this(self) -> bool:

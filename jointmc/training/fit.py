@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatch
+from itertools import chain
 from typing import Annotated, Literal
 
 import numpy as np
@@ -18,12 +19,15 @@ from jointmc.core.progress import progress
 from jointmc.pipeline.cache import Cache
 from jointmc.pipeline.method import Method
 from jointmc.potentials.file import Fit, Fits
+from jointmc.potentials.network import Network
 from jointmc.potentials.recognition import Content
 from jointmc.potentials.scorer import Scorer
 from jointmc.potentials.scorers import Library, Scorers
 from jointmc.training.examples import Examples, Recorder
 from jointmc.training.folds import assign_folds, videos_of
-from jointmc.training.lessons import BOX_ROLES, POINT_ROLES, Lesson, Source, generated_lessons, lessons_of
+from jointmc.training.lessons import BOX_ROLES, OBJECT_ROLES, POINT_ROLES, Lesson, Source, generated_lessons, lessons_of
+from jointmc.training.map_fit import MapTraining, MapVideo, fit_network
+from jointmc.training.map_lessons import MapRecorder, map_lesson
 from jointmc.training.network import Training, train
 
 log = logging.getLogger(__name__)
@@ -46,6 +50,7 @@ class FitSettings:
     generated: Count
     only: list[str]
     roles: dict[str, Training]
+    networks: dict[str, MapTraining]
 
     def fits(self, role: str) -> bool:
         return any(fnmatch(role, pattern) for pattern in self.only)
@@ -59,16 +64,22 @@ def fit_potentials(
 ) -> Fits:
     """Later roles see the answers of earlier ones, so each round makes its tables with the last round's scorers.
 
-    `own_folds` puts each source into a fold of the caller's choice; a negative one is never left out.
+    `own_folds` puts each real source into a fold of the caller's choice; a negative one is never left out.
     """
-    contents = {id(source): source.content() for source in sources}
-    names, videos = videos_of([(source.clip, source.labels, contents[id(source)]) for source in sources])
+    real = [source for source in sources if not source.is_generated]
+    contents = {id(source): source.content() for source in real}
+    names, videos = videos_of([(source.clip, source.labels, contents[id(source)]) for source in real])
     video_of = dict(zip(contents, names, strict=True))
-    wanted = [any(map(settings.fits, roles)) for roles in (BOX_ROLES, POINT_ROLES)]
-    if not any(wanted):
-        raise UserError(f"fit.only={settings.only} matches no role. Choose from: {', '.join(BOX_ROLES + POINT_ROLES)}.")
+    families = (BOX_ROLES, POINT_ROLES, OBJECT_ROLES)
+    wanted = [any(map(settings.fits, roles)) for roles in families]
+    networks = [role for role in settings.networks if settings.fits(role) and settings.start == "nothing"]
+    if not (any(wanted) or networks):
+        raise UserError(
+            f"fit.only={settings.only} matches no role. Choose from: {', '.join(chain(*families))}; "
+            f"and with fit.start=nothing, {', '.join(settings.networks)}."
+        )
     lessons = [
-        one for source in sources for one in lessons_of(source, settings.noisy_copies, settings.simulations, *wanted)
+        one for source in sources for one in lessons_of(source, settings.noisy_copies, settings.simulations, wanted)
     ]
     lessons += generated_lessons(sources[0].method, settings.generated)
     base = method.library
@@ -76,10 +87,15 @@ def fit_potentials(
     given = {name: fold for name, content in by_video.items() if (fold := base.fold_of(content)) is not None}
     given = dict(zip(names, own_folds, strict=True)) if own_folds else given if settings.start == "shipped" else {}
     folds = assign_folds(names, settings.folds, given)
-    frames = {name: len(source.clip.video) for name, source in zip(names, sources, strict=True)}
+    frames = {name: len(source.clip.video) for name, source in zip(names, real, strict=True)}
     trainer = _Trainer(settings, base, by_video, folds, sum(frames.values()), method.settings.threads)
     library, cache = base, Cache(method.settings.cache_dir, method.settings.cache_limit)
-    for number in range(1, settings.rounds + 1):
+    fits = Fits(videos, {})
+    for role in networks:
+        held_out = {id(source): _held_out(library, contents.get(id(source))) for source in sources}
+        fits.networks[role] = _fit_maps(role, sources, held_out, video_of, folds, settings.networks[role])
+        library = base.with_fits(fits)
+    for number in range(1, settings.rounds * any(wanted) + 1):
 
         def tables(job: tuple[int, Lesson], library: Library = library, number: int = number) -> dict[str, Examples]:
             seed, lesson = job
@@ -95,9 +111,34 @@ def fit_potentials(
                 by_role[role].append((video_of.get(id(lesson.source)), _balanced(examples, lesson.weight)))
         if not by_role:
             raise UserError("These runs ask nothing that their labels can teach. Use potentials=learned.")
-        fits = Fits(videos, trainer.fit(by_role, with_folds=number == settings.rounds))
+        fits = replace(fits, roles=trainer.fit(by_role, with_folds=number == settings.rounds))
         library = base.with_fits(fits)
     return fits
+
+
+def _fit_maps(
+    role: str,
+    sources: Sequence[Source],
+    scorers: Mapping[int, Scorers],
+    video_of: Mapping[int, str],
+    folds: Mapping[str, int],
+    training: MapTraining,
+) -> Fit[Network]:
+    sources, threads = [source for source in sources if source.is_unaided], sources[0].method.settings.threads
+
+    def lesson(source: Source) -> MapRecorder:
+        frames = training.generated_frames if source.is_generated else training.frames
+        return map_lesson(source, role, scorers[id(source)], frames)
+
+    recorders = list(progress(ordered_map(lesson, sources, threads), f"{role}: examples", len(sources), "lesson"))
+    videos = [
+        MapVideo(video_of.get(id(source)), source.weight, recorder.noted)
+        for source, recorder in zip(sources, recorders, strict=True)
+        if recorder.noted
+    ]
+    if not videos:
+        raise UserError(f"Nothing here teaches {role}. It needs labelled masks, and runs with detector=none.")
+    return fit_network(role, max(recorder.features for recorder in recorders), videos, folds, training, threads)
 
 
 def _held_out(library: Library, content: Content | None) -> Scorers:
@@ -184,4 +225,5 @@ class _Trainer:
             return None
         starts = [self.base.scorers_for(self.contents[name], True) for name, own in self.folds.items() if own == fold]
         whole = self.base.scorers_for(None, leave_out=False).by_role.get(role)
-        return next((one.by_role[role] for one in starts if one.by_role.get(role) is not whole), whole)
+        start = next((one.by_role[role] for one in starts if one.by_role.get(role) is not whole), whole)
+        return start if isinstance(start, Scorer) else None

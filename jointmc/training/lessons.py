@@ -1,8 +1,8 @@
 """A lesson runs a part of the method on labelled material once, and so gives tables for all roles in it."""
 
 import hashlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -19,10 +19,13 @@ from jointmc.graph.windows import Window
 from jointmc.pipeline.method import Method
 from jointmc.pipeline.stages import Stages
 from jointmc.pipeline.stored import Detected, Points
+from jointmc.pipeline.unaided import Unaided
 from jointmc.potentials.recognition import Content, marks_of, marks_of_labels
+from jointmc.potentials.scorers import Scorers
 from jointmc.training.box_teacher import BoxTeacher
 from jointmc.training.examples import Recorder, Teach
 from jointmc.training.point_teacher import PointTeacher
+from jointmc.training.region_teacher import RegionTeacher
 from jointmc.training.simulation import generated_paths
 from jointmc.training.variants import Variant, varied
 
@@ -45,6 +48,8 @@ BOX_ROLES = (
     *("logistic_edges", "tracklets_pairs", "matches_pairs"),
 )
 
+OBJECT_ROLES = ("parts", "objects", "tracks")
+
 RecorderFor = Callable[[Teach], Recorder]
 
 
@@ -60,12 +65,27 @@ class Source:
     detected: Detected
     points: Points | None
     boxes: Boxes
+    tells_apart: bool = True
+    """False for masks that give several objects one value."""
+    is_generated: bool = False
 
     @staticmethod
     def of(clip: Clip, labels: Labels, method: Method, weight: float, copies: float) -> "Source":
         stages = Stages(clip, method)
         detected, points = stages.detect(), stages.track_points()
         return Source(clip, labels, method, weight, copies, detected, points, stages.describe_boxes(detected, points))
+
+    @property
+    def stages(self) -> Stages:
+        return Stages(self.clip, self.method)
+
+    @property
+    def is_unaided(self) -> bool:
+        return self.method.finds_objects_in(self.clip)
+
+    def unaided(self, scorers: Scorers) -> Unaided:
+        assert self.points is not None
+        return Unaided(self.stages, self.points, self.stages.sightings(self.points, scorers), scorers)
 
     @cached_property
     def identity(self) -> tuple[object, ...]:
@@ -77,8 +97,8 @@ class Source:
             )
         for frame in regions.frames if regions else ():
             digest.update(np.ascontiguousarray(regions.load(frame).regions).data)  # type: ignore[union-attr]
-        builders = (method.low, method.high, method.cross, method.cutting, method.tracks)
-        return self.detected.key, self.points and self.points.key, digest.hexdigest(), builders
+        builders = (method.low, method.high, method.cross, method.finding, method.cutting, method.tracks)
+        return self.detected.key, self.points and self.points.key, digest.hexdigest(), builders, self.tells_apart
 
     def content(self) -> Content:
         video, found = self.clip.video, self.boxes.detections
@@ -96,7 +116,9 @@ class Lesson:
     run: Callable[[RecorderFor], None]
 
 
-def lessons_of(source: Source, variants: int, simulations: int, of_boxes: bool, of_points: bool) -> Iterator[Lesson]:
+def lessons_of(source: Source, variants: int, simulations: int, wanted: Sequence[bool]) -> Iterator[Lesson]:
+    """`wanted` says whether to teach the roles of boxes, of points and of objects."""
+    of_boxes, of_points, of_objects = wanted
     method, whole = source.method, Variant(source.boxes, source.labels)
     if of_boxes and source.labels.tracks and method.high:
         proposals = source.detected.proposals
@@ -107,9 +129,11 @@ def lessons_of(source: Source, variants: int, simulations: int, of_boxes: bool, 
         for number in range(simulations * (source.points is None) * (proposals.links is None)):
             yield Lesson(source, SIMULATED_WEIGHT, ("simulation", number), partial(_varied_lesson, method, whole, True))
     if of_points and source.points:
-        windows = Stages(source.clip, method).windows(source.points)
+        windows = source.stages.windows(source.points)
         for window in windows[:: -(-len(windows) // MOST_WINDOWS)]:
             yield Lesson(source, source.weight, window, partial(_point_lesson, source, window))
+    if of_objects and source.is_unaided:
+        yield Lesson(source, source.weight, "objects", partial(_object_lesson, source))
 
 
 def generated_lessons(method: Method, count: int) -> Iterator[Lesson]:
@@ -142,4 +166,10 @@ def _box_lesson(method: Method, variant: Variant, proposals: Proposals, recorder
 def _point_lesson(source: Source, window: Window, recorder_for: RecorderFor) -> None:
     assert source.points is not None
     recorder = recorder_for(PointTeacher(source.labels, window.frames))
-    Stages(source.clip, source.method).edges_in(window, source.detected, source.points, recorder)
+    source.stages.edges_in(window, source.detected, source.points, recorder)
+
+
+def _object_lesson(source: Source, recorder_for: RecorderFor) -> None:
+    unaided = source.unaided(recorder_for(lambda *_: None))
+    teacher = RegionTeacher(source.labels, source.clip.video, unaided.sightings, source.tells_apart)
+    replace(unaided, scorers=recorder_for(teacher)).find_objects()

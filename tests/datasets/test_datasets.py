@@ -22,7 +22,7 @@ def samples(root, **overrides):
     return build(config["dataset"], "dataset").samples(root, root / "cache"), config
 
 
-@pytest.mark.parametrize("name", sorted(set(choices_of("dataset")) - {"demo", "video", "folder"}))
+@pytest.mark.parametrize("name", sorted(set(choices_of("dataset")) - {"demo", "generated", "video", "folder"}))
 class TestEveryDataset:
     def test_a_run_on_it_scores_well(self, name, all_datasets):
         found, config = samples(all_datasets, dataset=name, detector="none")

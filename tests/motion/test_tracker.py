@@ -13,7 +13,8 @@ from jointmc.motion.tracker import TrackerSettings, track_points
 def tracked(frames, sampling=8):
     config, clip = compose({}), Clip("test", video_of_arrays(frames, 25))
     settings = convert(config["tracker"], TrackerSettings, "")
-    points, steps = zip(*track_points(clip, build(config["flow"], ""), sampling, settings, 1), strict=True)
+    tracked = list(track_points(clip, build(config["flow"], ""), sampling, settings, 1))
+    points, steps = [one.points for one in tracked], [one.step for one in tracked]
     return gather(points, np.array(steps), clip.video.width, clip.video.height, sampling)
 
 

@@ -63,3 +63,21 @@ class Film:
         image = cv2.transform(cv2.GaussianBlur(image, (5, 5), self._defocus), grading)
         top, left = self._noise_corners[frame]
         return cv2.add(image, self._noise[top : top + image.shape[0], left : left + image.shape[1]], dtype=cv2.CV_8U)
+
+
+class LightPatch:
+    """A part of a still picture that is lit or shaded for a while, as by a door, a lamp or a cloud."""
+
+    def __init__(self, stage: Stage, chance: Chance) -> None:
+        size = np.array([stage.width, stage.height])
+        radius = stage.height * np.exp(chance.uniform(np.log(0.02), np.log(0.25)))
+        corners = chance.uniform(0, size) + chance.normal(0, radius, (5, 2))
+        cover = cv2.fillConvexPoly(np.zeros(size[::-1], np.float32), cv2.convexHull(corners.astype(np.int32)), 1.0)
+        softness = int(chance.uniform(1, 0.6 * radius + 2))
+        self._change = cv2.blur(cover, (softness, softness))[..., None] * chance.sign() * chance.uniform(0.15, 0.5)
+        from_middle = np.abs(np.arange(stage.length) / stage.length - chance.random())
+        self._strengths = np.clip((chance.uniform(0.1, 0.25) - from_middle) / chance.uniform(0.01, 0.12), 0, 1)
+
+    def paint(self, image: Image, frame: int) -> None:
+        if self._strengths[frame]:
+            image[:] = cv2.convertScaleAbs(image * (1 + self._strengths[frame] * self._change))

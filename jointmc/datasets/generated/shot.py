@@ -9,7 +9,7 @@ import numpy as np
 from jointmc.core.arrays import Array, Image
 from jointmc.datasets.generated.cast import Actor, random_cast
 from jointmc.datasets.generated.chance import Chance
-from jointmc.datasets.generated.effects import Film, Smoke
+from jointmc.datasets.generated.effects import Film, LightPatch, Smoke
 from jointmc.datasets.generated.props import random_props
 from jointmc.datasets.generated.scenery import Scenery
 from jointmc.datasets.generated.sprites import Sprite, apply, lay, rasterise, warp
@@ -49,6 +49,8 @@ class Shot:
             self._to_ground = np.eye(3)
             self._to_ground[:2, 2] = chance.normal(0, 2, 2) / stage.scale_at(0)
         self._shade = (self._mirrors or chance.happens(0.65)) * chance.uniform(0.15, 0.6)
+        patch_count = chance.integers(2, 7) if stage.move == "still" and chance.happens(0.5) else 0
+        self.patches = [LightPatch(stage, chance) for _ in range(patch_count)]
 
     def frames(self) -> Iterator[tuple[Image, Array]]:
         """Each frame and its label map, in which object k of the cast has the id k + 1."""
@@ -59,6 +61,8 @@ class Shot:
             if self._shade:
                 for place, sprite, _ in things:
                     self._paint_shadow(image, sprite, self._camera.upright(frame, place))
+            for patch in self.patches:
+                patch.paint(image, frame)
             if self._smoke:
                 self._smoke.paint(image, frame)
             for _, sprite, label in things:

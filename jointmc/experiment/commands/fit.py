@@ -21,6 +21,7 @@ from jointmc.pipeline.method import Method
 from jointmc.pipeline.sequence import run_sequence
 from jointmc.potentials.file import Fit, Fits, format_fits
 from jointmc.potentials.recognition import marks_of_labels
+from jointmc.potentials.scorer import Scorer
 from jointmc.training.fit import FitSettings, fit_potentials
 from jointmc.training.lessons import Source
 
@@ -36,6 +37,10 @@ class FitRun:
     """Multiplies `fit.noisy_copies`."""
     detected: bool = True
     """False for labels without detections, which teach through the simulated detector alone."""
+    tells_apart: bool = True
+    """False for masks that give several objects one value."""
+    generated: bool = False
+    """Generated video is never left out."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,7 @@ def prepare(config: dict[str, Any], folder: Path) -> Work:
                 raise UserError("No sequence here has labels to fit to. See docs/datasets.md.")
             job.begin([FILE])
             fits = fit_potentials(sources, settings, method)
-            left_out = all(fit.folds for fit in fits.roles.values())
+            left_out = all(fit.folds for fit in fits.all_roles.values())
             if left_out and settings.start == "shipped":
                 fits = _better_of(fits, method, samples_of(config), job.summary.notes)
         with job.folder.staged() as stage:
@@ -83,7 +88,11 @@ def sources_of(one: FitRun, config: dict[str, Any]) -> list[Source]:
     method = method if one.detected else replace(method, detector=NoDetector())
     loaded = (sample.load() for sample in samples_of(config))
     return [
-        Source.of(clip, labels, method, one.weight, one.copies)
+        replace(
+            Source.of(clip, labels, method, one.weight, one.copies),
+            tells_apart=one.tells_apart,
+            is_generated=one.generated,
+        )
         for clip, labels in loaded
         if labels.tracks or labels.regions
     ]
@@ -110,5 +119,5 @@ def _better_of(fits: Fits, method: Method, samples: list[Sample], notes: list[st
         return fits
     notes.append("The file therefore holds the shipped scorers. More labelled video may do better.")
     unchanged = method.library.scorers_for(None, leave_out=False).by_role
-    roles = {role: Fit(scorer, {}, {}) for role in fits.roles if (scorer := unchanged[role])}
+    roles = {role: Fit(scorer, {}, {}) for role in fits.roles if isinstance(scorer := unchanged[role], Scorer)}
     return Fits({}, roles)

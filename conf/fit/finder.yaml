@@ -1,0 +1,6 @@
+# The shipped network that finds what moves in a frame. It needs the PyTorch extra.
+defaults:
+  - objects
+  - _self_
+
+only: [finder]

@@ -1,0 +1,130 @@
+"""The maps from which a network outlines what lies in and around one box. Their scale follows the object."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from jointmc.core.arrays import Array, Image
+from jointmc.core.boxes import centres, from_corners, intersection, to_corners
+from jointmc.core.crops import over_box
+from jointmc.core.images import Size, resized, size_of
+from jointmc.core.logits import soft_logit
+from jointmc.core.tracks import Tracks
+from jointmc.features.colours import BINS, colour_bins, colour_counts, colour_evidence
+from jointmc.features.cues import colour_cues, plate_cues, squashed
+from jointmc.features.table import Table
+from jointmc.motion.camera import camera_flow
+from jointmc.motion.changes import STEPS_PER_NAT, change_maps, colour_change
+
+MARGIN = 0.16
+"""Around a box, as a share of its size."""
+LEAST_MARGIN = 0.012
+"""As a share of the frame's size."""
+MOST_PIXELS, LEAST_PIXELS = 168 * 168, 60 * 60
+MULTIPLE = 8
+"""The network halves its maps three times."""
+SLOWEST_SIGNAL = 0.03
+"""Cells a frame."""
+PLATE_CUES = ("has_plate", "change", "change_over_noise", "plate_l", "plate_a", "plate_b")
+
+
+@dataclass(frozen=True)
+class Closeup:
+    """Whole pixels of a frame, seen at another size."""
+
+    window: Array
+    """Left, top, width and height."""
+    size: Size
+    frame_size: Size
+
+    @staticmethod
+    def around(box: Array, frame_size: Size) -> "Closeup | None":
+        """None for a box outside the frame."""
+        margin = MARGIN * np.sqrt(box[2] * box[3]) + LEAST_MARGIN * np.sqrt(frame_size[0] * frame_size[1])
+        corners = np.clip(to_corners(box) + margin * np.array([-1, -1, 1, 1]), 0, np.tile(frame_size, 2))
+        window = from_corners(np.rint(corners).astype(int))
+        if window[2:].min() < 2:
+            return None
+        pixels = window[2] * window[3]
+        scale = np.sqrt(np.clip(pixels, LEAST_PIXELS, MOST_PIXELS) / pixels)
+        width, height = np.maximum(np.rint(window[2:] * scale / MULTIPLE).astype(int), 2) * MULTIPLE
+        return Closeup(window, (int(width), int(height)), frame_size)
+
+    @property
+    def pixels(self) -> tuple[slice, slice]:
+        left, top, width, height = self.window
+        return np.s_[top : top + height, left : left + width]
+
+    def of(self, values: Array) -> Array:
+        """From a map of the whole frame, at any size."""
+        if size_of(values) == self.frame_size:
+            return resized(values[self.pixels], self.size)
+        return over_box(values, self.window * np.tile(np.divide(size_of(values), self.frame_size), 2), self.size)
+
+    def depth_in(self, boxes: Array) -> Array:
+        """(boxes, rows, columns): how far each pixel is inside each box; 1 at its centre, and 0 at its sides."""
+        axes = []
+        for axis, count in enumerate(self.size):
+            places = self.window[axis] + (np.arange(count) + 0.5) * (self.window[2 + axis] / count)
+            axes.append(
+                (1 - 2 * np.abs(places - centres(boxes)[:, axis, None]) / boxes[:, 2 + axis, None]).astype("f4")
+            )
+        return np.minimum(axes[0][:, None], axes[1][..., None])
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What is known of a whole frame."""
+
+    image: Image
+    grids: Table
+    """Features as they are, each on the grid."""
+    plate: tuple[Image, Array, float] | None
+    """The scenery behind the frame, each of its pixels' noise and its usual noise."""
+
+
+def grid_cues(belief: Array, claims: Array, flow: Array | None, step: Array, frame_size: Size) -> Table:
+    """From a frame's belief in bytes, its tracks' regions, and its flow and STEP to the next frame."""
+    own = np.zeros((2, *belief.shape), np.float32)
+    if flow is not None:
+        cell = np.divide(frame_size, size_of(belief))
+        signal = step["levels"][1, 0] / cell.mean() + SLOWEST_SIGNAL
+        against_camera = np.moveaxis(flow, 2, 0) - camera_flow(step["model"] / cell[:, None], *size_of(belief))
+        own = squashed((3 / signal * against_camera).astype(np.float32))
+    found, kept = soft_logit(belief / np.float32(255)) / 2, (claims > 0) * np.float32(2)
+    return {"found": found, "kept": kept, "later_x": own[0], "later_y": own[1]}
+
+
+def colour_models(ids: Array, frames: Iterable[tuple[Array, Array, Tracks]], frame_size: Size) -> dict[int, Array]:
+    """Each id's colour evidence against its surroundings, from some frames' CIELab, regions' ids and tracks."""
+    counts = {label: np.zeros((2, BINS**3)) for label in ids.tolist()}
+    for lab, claims, tracks in frames:
+        bins = colour_bins(lab)
+        for label, box in zip(tracks.ids.tolist(), tracks.boxes, strict=True):
+            if closeup := Closeup.around(box, frame_size):
+                left, top, right, bottom = to_corners(closeup.window) * np.tile(np.divide(size_of(lab), frame_size), 2)
+                cells = np.s_[int(top) : int(bottom) + 1, int(left) : int(right) + 1]
+                counts[label] += [colour_counts(bins[cells], claims[cells] == whose) for whose in (label, 0)]
+    return {label: colour_evidence(*both) for label, both in counts.items()}
+
+
+def closeup_cues(closeup: Closeup, frame: Surroundings, by_colour: Array, boxes: Array, own: int) -> Table:
+    """For one of the frame's boxes, whose object has this colour evidence."""
+    image = closeup.of(frame.image)
+    lab = cv2.cvtColor(image, cv2.COLOR_BGR2Lab)
+    is_other = (intersection(boxes, closeup.window) > 0) & (np.arange(len(boxes)) != own)
+    depths = closeup.depth_in(np.vstack([boxes[own], boxes[is_other]]))
+    cues = colour_cues(lab) | {name: closeup.of(grid) for name, grid in frame.grids.items()}
+    cues |= {
+        "colour": by_colour.take(colour_bins(lab)) / 2,
+        "depth": 2 * depths[0].clip(min=-1),
+        "other_boxes": 2 * depths[1:].max(axis=0, initial=0),
+    }
+    if frame.plate is None:
+        return cues | dict.fromkeys(PLATE_CUES, np.zeros_like(depths[0]))
+    scenery, noise = closeup.of(frame.plate[0]), closeup.of(frame.plate[1])
+    change, over_noise = (one / np.float32(STEPS_PER_NAT) for one in change_maps(image, scenery, noise, frame.plate[2]))
+    known = {"has_plate": np.ones_like(change), "change": change, "change_over_noise": over_noise}
+    return cues | known | plate_cues(colour_change(image, scenery))
