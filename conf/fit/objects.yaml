@@ -4,7 +4,7 @@ defaults:
   - _self_
 
 start: nothing
-rounds: 2
+rounds: 3
 folds: 3
 only: [parts, objects, tracks]
 runs:
@@ -14,4 +14,4 @@ runs:
   - {weight: 0.8, settings: "dataset=mot15 dataset.split=train detector=none"}
   - {weight: 1.0, settings: "dataset=folder dataset.path=${data_root}/clips/davis-train"}
   - {weight: 1.0, settings: "dataset=davis"}
-  - {weight: 0.25, generated: true, settings: "dataset=generated dataset.count=160"}
+  - {weight: 0.4, generated: true, settings: "dataset=generated dataset.count=160"}

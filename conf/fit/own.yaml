@@ -24,9 +24,9 @@ roles:
   boxes: {hidden: [32, 16], decay: 0.1, epochs: 4, examples: 450000, members: 2}
   switches: {hidden: [24, 12], decay: 0.7, epochs: 8, examples: 300000, members: 2}
   smoothing: {hidden: [32, 16], decay: 0.1, epochs: 4, examples: 500000}
-  parts: {hidden: [32, 16], decay: 0.5, epochs: 16, examples: 150000, members: 2}
-  objects: {hidden: [24, 12], decay: 2.0, epochs: 16, examples: 60000, members: 3}
-  tracks: {hidden: [16, 8], decay: 3.0, epochs: 16, examples: 60000, members: 4}
+  parts: {hidden: [32, 16], decay: 0.8, epochs: 16, examples: 150000, members: 2}
+  objects: {hidden: [], decay: 3.0, epochs: 16, examples: 60000}
+  tracks: {hidden: [12], decay: 2.0, epochs: 16, examples: 60000, members: 2}
   logistic_edges: &linear {hidden: [], decay: 0.01, epochs: 20, examples: 100000}
   tracklets_pairs: *linear
   matches_pairs: *linear

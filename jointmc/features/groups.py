@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from jointmc.core.arrays import Array, ranges
-from jointmc.core.boxes import area, centres, containment, from_corners, iou, to_corners
+from jointmc.core.boxes import area, centres, containment, from_corners, to_corners
 from jointmc.features.chains import Chains
 from jointmc.features.hindsight import TRAITS
 from jointmc.features.overlaps import largest_of, overlapping_pairs
@@ -22,7 +22,14 @@ FARTHEST_STEP = 2.0
 """From one group's end to another's start, in sizes."""
 AT_BORDER = 0.01
 """Of the frame's side."""
-SLOW_ZOOM = 1e-3
+SLOW_ZOOM = 3e-3
+TRAVEL_LIMITS = (0.2, 4)
+"""In the group's own sizes."""
+JUDGED_TRAITS = (
+    *("score", "alone", "earlier", "later", "usual", "belief", "colour", "texture", "rim", "followed"),
+    *("has_plate", "change_over_noise"),
+)
+"""Fifty real videos bear no more: with further features, the judges do worse on video that they never saw."""
 LONG_LIFE = 100
 """Frames. A longer life is no further evidence."""
 
@@ -125,7 +132,6 @@ def object_features(groups: RegionGroups) -> Table:
     travel = length((np.maximum.reduceat(middles, starts) - np.minimum.reduceat(middles, starts)).T)
     corners = to_corners(boxes) / np.tile(groups.size, 2)
     to_border = np.minimum(corners[:, :2], 1 - corners[:, 2:]).min(axis=1)
-    steadiness = np.where(lives.starts, 0, iou(boxes, np.roll(boxes, 1, axis=0)))
     largest = largest_of(frames, groups.areas, len(groups.shots))[frames]
     heaviest = largest_of(frames, groups.masses[lives.owners], len(groups.shots))[frames]
     outward = (middles - np.divide(groups.size, 2)).T
@@ -134,29 +140,21 @@ def object_features(groups: RegionGroups) -> Table:
     is_inner = (np.diff(groups.shots, prepend=-1) == 0) & (np.diff(groups.shots, append=-1) == 0)
     is_loose = is_inner[frames] & (to_border >= AT_BORDER)
     loose_ends = is_loose[lives.firsts].astype(int) + is_loose[lives.lasts]
-    unsigned = {name: values for name, values in traits.items() if name not in ("l", "a", "b", "later_x", "later_y")}
-    return unsigned | {
+    has_plate, travel = traits["has_plate"], np.log(np.clip(travel / size, *TRAVEL_LIMITS))
+    fleeing = lives.mean((groups.velocities * outward).sum(axis=0) / (groups.speeds + 0.1))
+    mass_to_heaviest = log(groups.masses / lives.mean(heaviest), 0.002)
+    return {name: traits[name] for name in JUDGED_TRAITS} | {
         "life": np.log(np.minimum(lives.lengths, LONG_LIFE)),
         "life_share": np.log(lives.lengths / np.minimum(shot_lengths, LONG_LIFE)).clip(max=0),
         "unbroken": lives.lengths / spans,
-        "area": np.log(groups.masses / lives.lengths),
-        "area_to_largest": log(lives.mean(groups.areas / largest), 0.005),
-        "mass_to_heaviest": log(groups.masses / lives.mean(heaviest), 0.001),
-        "solidity": lives.mean(groups.solidities),
-        "aspect": lives.mean(np.log(boxes[:, 2] / boxes[:, 3])),
-        "steadiness": lives.mean(steadiness) * lives.lengths / np.maximum(lives.lengths - 1, 1),
-        "travel": log(travel / size, 0.1),
-        "heading": np.hypot(traits["later_x"], traits["later_y"]),
-        "at_border": lives.mean((to_border < AT_BORDER).astype(np.float32)),
-        # Near scenery flees from the middle of a travelling camera's picture.
-        "zoom": np.arcsinh(lives.mean(groups.zooms[frames]) / SLOW_ZOOM),
-        "outward": lives.mean((groups.velocities * outward).sum(axis=0) / (groups.speeds + 0.1)),
         "loose_ends": loose_ends,
-        **{
-            f"top_{name}": np.maximum.reduceat(groups.at_places(name), starts)
-            for name in ("alone", "belief", "speed_over_noise", "change")
-        },
-        "company": np.log(lives.mean(np.bincount(frames)[frames].astype(np.float32))),
+        "area_to_largest": log(lives.mean(groups.areas / largest), 0.005),
+        "mass_to_heaviest": mass_to_heaviest,
+        # A still camera has no subject, and what stays in place before it is mostly light and shade.
+        "mass_with_plate": has_plate * mass_to_heaviest,
+        "travel_with_plate": has_plate * travel,
+        # Near scenery flees from the middle of a travelling camera's picture.
+        "fleeing": fleeing * np.tanh(lives.mean(groups.zooms[frames]) / SLOW_ZOOM).clip(min=0),
     }
 
 

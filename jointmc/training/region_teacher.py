@@ -72,9 +72,8 @@ class RegionTeacher:
         np.add.at(in_frames, groups.regions.frames, cells)
         own = np.bincount(groups.of_regions, cells[np.arange(len(cells)), main[groups.of_regions]])
         found = np.bincount(groups.lives.owners, in_frames[groups.frames, main[groups.lives.owners]])
-        return _is_object(shares) * np.interp(own / np.maximum(found, 1), DOUBTFUL_SHARES, (0, 1)), known * _stakes(
-            groups
-        )
+        is_main_part = np.interp(own / np.maximum(found, 1), DOUBTFUL_SHARES, (0, 1))
+        return _is_object(shares) * is_main_part, known * _stakes(groups)
 
     def _parts(self, groups: RegionGroups, pairs: Array) -> Answers:
         (shares, known), (small, large) = self._shares(groups), pairs.T
@@ -93,4 +92,4 @@ def _is_object(shares: Array) -> Array:
 
 def _stakes(groups: RegionGroups) -> Array:
     """A long group matters more to the tracks, and a large one to the masks."""
-    return np.sqrt(groups.lives.lengths) * (groups.masses / groups.lives.lengths) ** 0.25
+    return np.sqrt(groups.lives.lengths) * (groups.masses / groups.lives.lengths) ** 0.1
