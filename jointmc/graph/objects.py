@@ -9,10 +9,12 @@ from jointmc.core.boxes import intersection
 from jointmc.features.groups import RegionGroups, object_features, pair_features
 from jointmc.features.table import Table
 from jointmc.graph.cutting import Cutting, kept_apart
+from jointmc.graph.doubts import doubts
 from jointmc.graph.edges import Edges
 from jointmc.potentials.scorers import Scorers
 
 NO_ATTRACTION, STRAY_ATTRACTION = -6.0, -2.0
+STRAY_LOGIT = 1.0
 LEAST_FAR_FRAMES = 3
 """Two groups that are far from each other in this many frames are two objects."""
 
@@ -55,8 +57,9 @@ def _without_strays(groups: RegionGroups, scorers: Scorers) -> Objects:
     guests, rows = best_last.pairs[:, 0], np.arange(len(groups))
     hosts, attraction = rows.copy(), np.full(len(groups), NO_ATTRACTION, np.float32)
     hosts[guests], attraction[guests] = best_last.pairs[:, 1], np.maximum(best_last.costs, NO_ATTRACTION)
-    logits = scorers.ask("tracks", groups, table | {"on_object": on_object, "attraction": attraction})
-    is_stray = (logits < 0) & (on_object > 0) & (attraction > STRAY_ATTRACTION) & (logits[hosts] > 0)
+    logits = scorers.ask("tracks", groups, table | {"on_object": on_object, "attraction": attraction}) - doubts(table)
+    has_host = (attraction > STRAY_ATTRACTION) & (logits[hosts] > STRAY_LOGIT)
+    is_stray = (logits < STRAY_LOGIT) & (on_object > 0) & has_host
     return Objects(groups.merged(np.where(is_stray, hosts, rows)), logits[~is_stray])
 
 
