@@ -34,7 +34,7 @@ lint: install
 
 # Each fit uses the ones before it. The demo is only what the command scores afterwards.
 refit: install-neural
-	for fit in tracking motion paper masks finder objects outliner; do \
+	for fit in tracking carrying motion paper masks finder objects outliner box_outliner; do \
 		$(BIN)/jointmc fit fit=$$fit hydra.run.dir=outputs/refit/$$fit && \
 		cp outputs/refit/$$fit/potentials.json jointmc/potentials/parameters/$$fit.json || exit; \
 	done

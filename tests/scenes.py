@@ -24,19 +24,26 @@ def texture(width, height, seed, tint=(0, 0, 0)):
 
 def moving_squares(length=16, speed=3.0, pan=1, seed=0, width=240, height=176):
     """Two textured boxes move against each other, one above the other, while the camera pans."""
-    ground = texture(width + pan * length, height, seed)
+    travels = [round(speed * frame) for frame in range(length)]
+    corners = [[(25 + travel, 18), (width - 60 - travel, 98)] for travel in travels]
+    return textured_movers(corners, pan, seed, width, height)
+
+
+def textured_movers(corners, pan=0, seed=0, width=240, height=176):
+    """One or two boxes with these (frames, boxes, 2) top left corners. The second hides the first."""
+    ground = texture(width + pan * len(corners), height, seed)
     things = [texture(*SIZE, seed + 1, (70, -50, -50)), texture(*SIZE, seed + 2, (-50, -50, 70))]
-    frames, masks, rows = [], [], []
-    for frame in range(length):
+    frames, masks, rows, ids = [], [], [], []
+    for frame, places in enumerate(np.rint(corners).astype(int)):
         image, mask = ground[:, pan * frame :][:, :width].copy(), np.zeros((height, width), np.uint8)
-        travel = round(speed * frame)
-        for number, (left, top) in enumerate([(25 + travel, 18), (width - 60 - travel, 98)]):
+        for number, (left, top) in enumerate(places):
             window = np.s_[top : top + SIZE[1], left : left + SIZE[0]]
             image[window], mask[window] = things[number], number + 1
             rows.append((frame, left, top, *SIZE, 1))
+            ids.append(number + 1)
         frames.append(image)
         masks.append(mask)
-    return Scene(np.array(frames), np.array(masks), np.array(rows, float), np.tile([1, 2], length))
+    return Scene(np.array(frames), np.array(masks), np.array(rows, float), np.array(ids))
 
 
 def walkers(length=60, count=4, missed=range(0), seed=0):

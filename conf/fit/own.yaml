@@ -24,6 +24,9 @@ roles:
   boxes: {hidden: [32, 16], decay: 0.1, epochs: 4, examples: 450000, members: 2}
   switches: {hidden: [24, 12], decay: 0.7, epochs: 8, examples: 300000, members: 2}
   smoothing: {hidden: [32, 16], decay: 0.1, epochs: 4, examples: 500000}
+  meetings: {hidden: [16, 8], decay: 0.5, epochs: 8, examples: 400000, members: 3}
+  detours: {hidden: [24, 12], decay: 0.2, epochs: 6, examples: 500000}
+  followed: {hidden: [24, 12], decay: 0.2, epochs: 6, examples: 500000, members: 2}
   parts: {hidden: [32, 16], decay: 0.8, epochs: 16, examples: 150000, members: 2}
   objects: {hidden: [], decay: 3.0, epochs: 16, examples: 60000}
   tracks: {hidden: [12], decay: 2.0, epochs: 16, examples: 60000, members: 2}
@@ -36,3 +39,4 @@ roles:
 networks:
   finder: {widths: [16, 24, 32, 48, 64], size: [128, 96], zoom: [0.75, 1.6], steps: 1500, frames: 60, generated_frames: 10}
   outliner: {widths: [16, 24, 32, 48], size: [72, 72], zoom: [0.8, 1.3], steps: 1500, frames: 36, generated_frames: 4}
+  box_outliner: {widths: [16, 24, 32, 48], size: [88, 88], zoom: [0.75, 1.2], steps: 2000, frames: 48, generated_frames: 4}

@@ -69,8 +69,15 @@ tracks:
   # Under scene=pedestrians, how far a box's width moves towards the usual share of the height.
   aspect_pull: 0.5
 
-# For masks that are spread from the points: with a detector, and under potentials=paper or a model other than joint.
 dense:
+  # sam: SAM 2 corrects the masks of every `refine_every`th frame, and the flow carries that to the others.
+  # It needs the PyTorch extra.
+  refine: null
+  refine_every: 5
+  sam: {weights: facebook/sam2.1-hiera-tiny, size: 512}
+  # A PyTorch device. null: a GPU if there is one.
+  device: ${oc.select:detector.device,null}
+  # The rest is for masks that are spread from the points: under potentials=paper or a model other than joint.
   # How far the points' labels spread, and the change in colour that stops them.
   smoothness: 300.0
   edge_contrast: 10.0

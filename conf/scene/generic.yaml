@@ -1,7 +1,7 @@
 # Any video: every box, and an elliptic template.
 name: generic
 _target_: jointmc.detection.scene.Scene
-# Which part of the potentials applies.
+# tracking: all that is detected is an object. segmentation: what moves is one, detected or not.
 task: tracking
 sigma: 2.0
 template: generic

@@ -1,7 +1,7 @@
 # 2016, section 4.1: confident boxes of any class, each with a mask of plausible size.
 name: objects
 _target_: jointmc.detection.scene.Scene
-# Which part of the potentials applies.
+# tracking: all that is detected is an object. segmentation: what moves is one, detected or not.
 task: segmentation
 sigma: 2.0
 template: generic

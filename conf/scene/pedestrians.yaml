@@ -1,7 +1,7 @@
 # 2016, sections 4.2 and 4.3: every box, and the pedestrian template.
 name: pedestrians
 _target_: jointmc.detection.scene.Scene
-# Which part of the potentials applies.
+# tracking: all that is detected is an object. segmentation: what moves is one, detected or not.
 task: tracking
 sigma: 1.2
 template: pedestrian

@@ -40,6 +40,18 @@ class Tracks:
     def in_frame_order(self) -> "Tracks":
         return self.select(np.argsort((self.frames.astype(np.int64) << 32) + self.ids, kind="stable"))
 
+    def ids_of_detections(self, count: int) -> Array:
+        """The track that each of so many detections is behind, or 0."""
+        ids, detected = np.zeros(count, np.int32), self.detections >= 0
+        ids[self.detections[detected]] = self.ids[detected]
+        return ids
+
+    @staticmethod
+    def join(*parts: "Tracks") -> "Tracks":
+        """Without their classes."""
+        columns = ((one.frames, one.ids, one.boxes, one.scores, one.detections) for one in parts)
+        return Tracks(*map(np.concatenate, zip(*columns, strict=True)))
+
     @staticmethod
     def empty() -> "Tracks":
         no_ints = np.empty(0, np.int32)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 import cv2
 import numpy as np
@@ -14,6 +14,8 @@ from jointmc.core.parallel import ordered_map
 from jointmc.core.trajectories import BACKGROUND, FramePoints, Segmentation
 from jointmc.core.video import Video
 from jointmc.decode.edge_aware import smooth_within_edges
+from jointmc.decode.key_masks import FARTHEST_KEY
+from jointmc.detection.sam import Sam
 
 Positive = Annotated[float, Meta(gt=0)]
 WORKING_PIXELS = 854 * 480
@@ -25,6 +27,10 @@ LEAST_POINTS = 3
 
 @dataclass(frozen=True)
 class DenseSettings:
+    refine: Literal["sam"] | None
+    refine_every: Annotated[int, Meta(ge=1, le=FARTHEST_KEY)]
+    sam: Sam
+    device: str | None
     smoothness: Positive
     edge_contrast: Positive
     object_weight: Positive

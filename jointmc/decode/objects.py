@@ -53,7 +53,7 @@ def object_tracks(objects: Objects, ids: Array, boxes: Boxes, scorers: Scorers, 
     chains = Chains.starting_at(np.argsort(order), np.diff(owners[places], prepend=0) != 0)
     # The objects were judged as wholes; the judge of single boxes knows only detectors' errors.
     settings = replace(settings, min_confidence=0)
-    tracks = tracks_of(united, chains, np.unique(ids[rows]), judged(united, chains, scorers), None, scorers, settings)
+    tracks = tracks_of(united, chains, np.unique(ids[rows]), judged(united, chains, scorers), scorers, settings)
     return tracks.with_columns(scores=scores[tracks.ids].astype(np.float32)).in_frame_order()
 
 

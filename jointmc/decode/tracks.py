@@ -9,10 +9,10 @@ from msgspec import Meta
 from jointmc.core.arrays import Array, ranges
 from jointmc.core.logits import probability
 from jointmc.core.tracks import Tracks
-from jointmc.decode.carrying import ClusterSteps
 from jointmc.features.along import local_means, smooth_curves
 from jointmc.features.boxes import Boxes, boxes_of
 from jointmc.features.chains import Chains
+from jointmc.features.followed import Followed
 from jointmc.features.paths import Paths, box_features, smoothing_features
 from jointmc.graph.builders import Knowledge
 from jointmc.potentials.scorers import Scorers
@@ -44,40 +44,60 @@ class TrackSettings:
 
 
 def tracks_of(
-    boxes: Boxes,
-    chains: Chains,
-    ids: Array,
-    known: Knowledge,
-    steps: ClusterSteps | None,
-    scorers: Scorers,
-    settings: TrackSettings,
+    boxes: Boxes, chains: Chains, ids: Array, known: Knowledge, scorers: Scorers, settings: TrackSettings
 ) -> Tracks:
-    """`ids` has one entry for each chain, and `steps` says how the points with that id move."""
+    """`ids` has one entry for each chain."""
     wanted = chains.lengths >= settings.min_detections
     if not wanted.any():
         return Tracks.empty()
     paths = Paths.of(boxes, chains.keep(wanted[chains.owners]), settings.max_gap * boxes.rate)
-    states = smoothed(paths, known, scorers, settings)
+    states, ids = smoothed(paths, known, scorers, settings), ids[wanted][paths.chains.owners]
     logits = scorers.ask("boxes", (paths, states), box_features(paths, states, known.calibration, known.classes))
-    ids = ids[wanted][paths.chains.owners]
-    kept = _kept(paths, local_means(paths.runs.offsets, probability(logits)[None], VERDICT_MEMORY)[0], settings)
-    if steps:
-        # The scorer doubts a line across a long gap, but there the box will follow its points instead.
-        detection_before = np.arange(len(kept)) - paths.lags
-        between_kept = kept[detection_before] & kept[detection_before + paths.gaps * ~paths.detected]
-        kept |= between_kept & steps.followed(ids, paths.frames, paths.detected)
-    # Detectors differ in how much room they leave beside a person; heights agree far better.
-    too_narrow = states[3] + np.float32(np.log(PEDESTRIAN_ASPECT)) - states[2]
-    states[2] += settings.aspect_pull * np.clip(too_narrow, *ASPECT_PULL_LIMITS)
-    return _in_every_frame(paths, states, kept, ids, steps)
+    if boxes.carried:
+        return _followed(Followed.of(paths, states), probability(logits), ids, scorers, settings)
+    verdicts = local_means(paths.runs.offsets, probability(logits)[None], VERDICT_MEMORY)[0]
+    kept = _kept(paths.chains.owners, paths.detected, verdicts, settings)
+    return _in_every_frame(paths, _upright(states, settings), kept, ids)
 
 
-def _kept(paths: Paths, verdicts: Array, settings: TrackSettings) -> Array:
-    owners, kept = paths.chains.owners, verdicts >= settings.min_confidence
-    counts = np.bincount(owners, kept & paths.detected)
-    means = np.bincount(owners, verdicts * (kept & paths.detected)) / np.maximum(counts, 1)
+def _followed(followed: Followed, verdicts: Array, ids: Array, scorers: Scorers, settings: TrackSettings) -> Tracks:
+    """Places and judges each box once more, by the detections that the trajectories carry to its frame."""
+    paths, places, (table, scales) = followed.paths, followed.chains.rows, followed.correction_features()
+    corrections = (scorers.ask("detours", (followed, scales), table) * scales).reshape(4, -1)
+    # Where every frame has a detection, the smoothing has said all there is to say.
+    is_settled = followed.detected & (followed.boxes.step == 1)
+    corrections *= np.where(followed.detected, _smoothing_shares(settings), 1) * ~is_settled
+    states = followed.states + corrections / followed.units
+    logits = scorers.ask("followed", (followed, states), followed.verdict_features(states, verdicts))
+    verdicts = local_means(followed.chains.offsets, probability(logits)[None], VERDICT_MEMORY)[0]
+    kept = _kept(paths.chains.owners[places], followed.detected, verdicts, settings)
+    detections = np.where(followed.detected, paths.chains.rows[places], -1)
+    boxes = boxes_of(_upright(states, settings))
+    return Tracks(followed.frames, ids[places].astype(np.int32), boxes, _scores(paths)[places], detections).select(kept)
+
+
+def _kept(owners: Array, detected: Array, verdicts: Array, settings: TrackSettings) -> Array:
+    kept = verdicts >= settings.min_confidence
+    counts = np.bincount(owners, kept & detected)
+    means = np.bincount(owners, verdicts * (kept & detected)) / np.maximum(counts, 1)
     needed = settings.min_confidence * (1 + SHORT_TRACK_DOUBT / np.sqrt(np.maximum(counts, 1)))
     return kept & ((counts >= settings.min_detections) & (means >= np.minimum(needed, SURE)))[owners]
+
+
+def _upright(states: Array, settings: TrackSettings) -> Array:
+    """Detectors differ in how much room they leave beside a person; heights agree far better."""
+    too_narrow = states[3] + np.float32(np.log(PEDESTRIAN_ASPECT)) - states[2]
+    states[2] += settings.aspect_pull * np.clip(too_narrow, *ASPECT_PULL_LIMITS)
+    return states
+
+
+def _smoothing_shares(settings: TrackSettings) -> Array:
+    return np.repeat(np.array([settings.place_smoothing, settings.size_smoothing], np.float32), 2)[:, None]
+
+
+def _scores(paths: Paths) -> Array:
+    scores = paths.boxes.detections.scores
+    return np.minimum(scores[paths.chains.rows], scores[paths.following])
 
 
 def smoothed(paths: Paths, known: Knowledge, scorers: Scorers, settings: TrackSettings) -> Array:
@@ -89,33 +109,32 @@ def smoothed(paths: Paths, known: Knowledge, scorers: Scorers, settings: TrackSe
     corrections += np.clip((steadied - corrected) * paths.units, -paths.jitters[1], paths.jitters[1])
     usual, local = paths.jitters
     limits = np.where(paths.detected, MOST_CORRECTION * np.minimum(local, MOST_JITTER * usual), np.inf)
-    shares = np.repeat(np.array([settings.place_smoothing, settings.size_smoothing], np.float32), 2)[:, None]
-    return paths.states + shares * np.clip(corrections, -limits, limits) / paths.units
+    return paths.states + _smoothing_shares(settings) * np.clip(corrections, -limits, limits) / paths.units
 
 
 def with_classes(tracks: Tracks, classes: Array | None) -> Tracks:
-    """Gives each track the commonest class of its detections."""
+    """Gives each track the commonest class of its detections, or an empty one if it has none."""
     if classes is None:
         return tracks
     detected = tracks.detections >= 0
     names, kinds = np.unique(classes[tracks.detections[detected]], return_inverse=True)
-    votes = np.zeros((tracks.ids.max(initial=0) + 1, max(len(names), 1)), np.int32)
-    np.add.at(votes, (tracks.ids[detected], kinds), 1)
-    return tracks.with_columns(classes=names[votes.argmax(axis=1)[tracks.ids]])
+    votes = np.zeros((tracks.ids.max(initial=0) + 1, len(names) + 1), np.int32)
+    np.add.at(votes, (tracks.ids[detected], kinds + 1), 1)
+    return tracks.with_columns(classes=np.append("", names)[votes.argmax(axis=1)[tracks.ids]])
 
 
-def _in_every_frame(paths: Paths, states: Array, kept: Array, ids: Array, steps: ClusterSteps | None) -> Tracks:
-    """Where the detector skipped frames, the boxes of one step lead to the next."""
-    detections, step, places = paths.boxes.detections, paths.boxes.step, np.flatnonzero(kept)
-    rows, following = paths.chains.rows, paths.following
-    continues = np.roll(kept & ~paths.runs.starts, -1)
-    spans = np.where(continues[places], step, 1)
+def _in_every_frame(paths: Paths, states: Array, kept: Array, ids: Array) -> Tracks:
+    """Where the detector skipped frames, the boxes of one step lead to the next, and the last go on to the end."""
+    step, places = paths.boxes.step, np.flatnonzero(kept)
+    continues = np.roll(kept & ~paths.runs.starts, -1)[places]
+    frames_left = (paths.boxes.length or 0) - paths.frames[places]
+    spans = np.where(continues, step, np.where((frames_left > 0) & (frames_left <= step), frames_left, 1))
+    # Each box moves as from this place to the one after it.
+    origins = np.repeat(np.where(continues, places, places - 1), spans)
+    moves = np.repeat(continues | ~paths.runs.starts[places], spans)
     places, lags = np.repeat(places, spans), ranges(np.zeros_like(spans), spans)
-    states, after = states.take(places, axis=1), states.take(places + (lags > 0), axis=1)
-    states += (after - states) * (lags / step)
+    velocities = (states.take(origins + 1, axis=1) - states.take(origins, axis=1)) / step
+    states = states.take(places, axis=1) + velocities * (lags * moves)
     frames = (paths.frames[places] + lags).astype(np.int32)
-    detected = paths.detected[places] & (lags == 0)
-    if steps:
-        states[:2] += steps.detours(ids[places], frames, states[:2].T, detected).T
-    scores = np.minimum(detections.scores[rows], detections.scores[following])[places]
-    return Tracks(frames, ids[places].astype(np.int32), boxes_of(states), scores, np.where(detected, rows[places], -1))
+    detections = np.where(paths.detected[places] & (lags == 0), paths.chains.rows[places], -1)
+    return Tracks(frames, ids[places].astype(np.int32), boxes_of(states), _scores(paths)[places], detections)

@@ -4,6 +4,7 @@ import importlib.util
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -12,24 +13,29 @@ from jointmc.core.arrays import Image
 from jointmc.core.errors import UserError
 
 NEURAL_PACKAGES = ("torch", "torchvision", "transformers", "timm")
+_LOADING = RLock()
+"""transformers imports its models lazily, which fails when two threads do so at once."""
+
+
+def require_neural(option: str, ways_out: str) -> None:
+    if missing := [package for package in NEURAL_PACKAGES if importlib.util.find_spec(package) is None]:
+        raise UserError(
+            f"{option} needs the PyTorch extra ({', '.join(missing)} not installed). "
+            f"Run `make install-neural`. {ways_out}"
+        )
 
 
 @contextmanager
 def inference(option: str, device_name: str | None, threads: int, ways_out: str) -> Iterator[Any]:
     """Yields the device to run on, which is a GPU if there is one."""
-    missing = [package for package in NEURAL_PACKAGES if importlib.util.find_spec(package) is None]
-    if missing:
-        raise UserError(
-            f"{option} needs the PyTorch extra ({', '.join(missing)} not installed). "
-            f"Run `make install-neural`. {ways_out}"
-        )
+    require_neural(option, ways_out)
     import torch
 
     try:
         device = torch.device(device_name or torch.accelerator.current_accelerator(True) or "cpu")
         torch.empty(1, device=device)
     except (RuntimeError, AssertionError) as error:
-        raise UserError(f"Cannot use detector.device={device_name}: {_first_line(error)} Try cpu.") from error
+        raise UserError(f"Cannot use the device {device_name} for {option}: {_first_line(error)} Try cpu.") from error
     torch.set_num_threads(threads)
     with torch.inference_mode():
         yield device
@@ -60,7 +66,8 @@ def standardised(images: Any) -> Any:
 def loading(setting: str, ways_out: str) -> Iterator[None]:
     """Turns a failure to fetch or read weights into a message for the user."""
     try:
-        yield
+        with _LOADING:
+            yield
     except Exception as error:  # The hub, urllib, pickle and safetensors share no narrower type.
         raise UserError(f"Cannot load {setting}: {_first_line(error)} {ways_out}") from error
 

@@ -11,6 +11,8 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 @dataclass(frozen=True)
 class Scene:
     name: str
+    task: Literal["tracking", "segmentation"]
+    """Tracking wants all that is detected; segmentation wants what moves, detected or not."""
     sigma: Annotated[float, Meta(gt=0)]
     """A trajectory further than this from a box is repelled by it (2016, eq. 4)."""
     template: Literal["pedestrian", "generic"]

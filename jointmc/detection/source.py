@@ -165,6 +165,13 @@ class StoredIfAny(BoxSource):
         return NoDetector().detect(clip, scene, threads)
 
 
+def detect(source: Source, every: int, clip: Clip, scene: Scene, threads: int) -> Proposals:
+    """A source that is to skip frames sees a video of the others alone."""
+    searched = replace(clip.video, selection=clip.video.selection[::every])
+    proposals = source.detect(replace(clip, video=searched), scene, threads)
+    return replace(proposals, detections=replace(proposals.detections, frames=proposals.detections.frames * every))
+
+
 def has_detector(source: Source, clip: Clip) -> bool:
     """False where the clip's objects are to be found by motion alone. A detector that finds nothing is still one."""
     if isinstance(source, StoredIfAny):

@@ -73,7 +73,7 @@ def appearance_features(boxes: Boxes, pieces: Chains, looks: EndLooks, links: Ar
 
 def trajectory_features(boxes: Boxes, pairs: Array) -> dict[str, Array]:
     """What the trajectories that pass through both boxes say. All is 0 without frames."""
-    if boxes.looks is None:
+    if boxes.looks is None or not boxes.shares_trajectories:
         return dict.fromkeys(("seen", "shared", "none_shared", "carried_miss"), np.zeros(len(pairs), np.float32))
     shared, either, *shift = shared_trajectories(boxes.looks, pairs)
     one, other = boxes.states[:, pairs[:, 0]], boxes.states[:, pairs[:, 1]]

@@ -10,6 +10,7 @@ from jointmc.core.boxes import area, to_corners
 from jointmc.core.detections import Detections
 from jointmc.features.looks import Looks
 from jointmc.features.overlaps import largest_of, overlapping_pairs
+from jointmc.motion.carrying import Carried
 
 SHOT_DISTANCE = 10**5
 """Steps of time between two shots: more than any link spans."""
@@ -30,12 +31,45 @@ class Camera:
 
 
 @dataclass(frozen=True)
+class Hints:
+    """What a source's own pairs say of some boxes: the logit that two are one object."""
+
+    keys: Array
+    """Sorted; the earlier box is in the high 32 bits."""
+    logits: Array
+
+    @staticmethod
+    def of(pairs: Array, logits: Array) -> "Hints":
+        """A pair that occurs several times gets its mean."""
+        keys, rows = np.unique(_pair_keys(*np.sort(pairs).T), return_inverse=True)
+        return Hints(keys, np.bincount(rows, logits) / np.bincount(rows))
+
+    def between(self, earlier: Array, later: Array) -> Array:
+        """0 for a pair that the source does not describe."""
+        keys = _pair_keys(earlier, later)
+        rows = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
+        return np.where(self.keys[rows] == keys, self.logits[rows], 0).astype(np.float32)
+
+
+def _pair_keys(first: Array, second: Array) -> Array:
+    return first.astype(np.int64) << 32 | second
+
+
+@dataclass(frozen=True)
 class Boxes:
     detections: Detections
     """Sorted by frame."""
     fps: float
     camera: Camera | None = None
     looks: Looks | None = None
+    carried: Carried | None = None
+    shares_trajectories: bool = True
+    """Without cross edges, no box is carried, and no link counts the trajectories that two boxes share."""
+    length: int | None = None
+    """The video's, in frames."""
+    every: int = 1
+    """`detector.every`."""
+    hints: Hints | None = None
 
     def __len__(self) -> int:
         return len(self.detections)
@@ -45,7 +79,7 @@ class Boxes:
         """The frames from one detection to the next: more than 1 for a detector that skips frames."""
         gaps = np.diff(self.detections.frames)
         gaps = gaps[gaps > 0]
-        return int(np.gcd.reduce(gaps)) if len(gaps) > 1 else 1
+        return int(np.gcd.reduce(gaps)) if len(gaps) > 1 else self.every
 
     @property
     def rate(self) -> float:

@@ -28,6 +28,8 @@ MULTIPLE = 8
 SLOWEST_SIGNAL = 0.03
 """Cells a frame."""
 PLATE_CUES = ("has_plate", "change", "change_over_noise", "plate_l", "plate_a", "plate_b")
+FlowStep = tuple[Array | None, Array]
+"""The flow to a neighbouring frame, if the shot has one, and the STEP between the two."""
 
 
 @dataclass(frozen=True)
@@ -63,15 +65,28 @@ class Closeup:
             return resized(values[self.pixels], self.size)
         return over_box(values, self.window * np.tile(np.divide(size_of(values), self.frame_size), 2), self.size)
 
+    def on_grid(self, grid: Size) -> "Closeup":
+        """The cells that it touches, as a close-up of a frame with one pixel for each cell."""
+        corners = (to_corners(self.window) * np.tile(np.divide(grid, self.frame_size), 2)).astype(int)
+        window = from_corners(np.concatenate([corners[:2], np.minimum(corners[2:] + 1, grid)]))
+        return Closeup(window, (int(window[2]), int(window[3])), grid)
+
+    @property
+    def axes(self) -> list[Array]:
+        """Where the centres of its columns, and of its rows, lie in the frame."""
+        corner, sides = np.split(self.window, 2)
+        return [
+            start + (np.arange(count) + 0.5) * (side / count)
+            for start, side, count in zip(corner, sides, self.size, strict=True)
+        ]
+
     def depth_in(self, boxes: Array) -> Array:
         """(boxes, rows, columns): how far each pixel is inside each box; 1 at its centre, and 0 at its sides."""
-        axes = []
-        for axis, count in enumerate(self.size):
-            places = self.window[axis] + (np.arange(count) + 0.5) * (self.window[2 + axis] / count)
-            axes.append(
-                (1 - 2 * np.abs(places - centres(boxes)[:, axis, None]) / boxes[:, 2 + axis, None]).astype("f4")
-            )
-        return np.minimum(axes[0][:, None], axes[1][..., None])
+        across, down = (
+            (1 - 2 * np.abs(places - centres(boxes)[:, axis, None]) / boxes[:, 2 + axis, None]).astype(np.float32)
+            for axis, places in enumerate(self.axes)
+        )
+        return np.minimum(across[:, None], down[..., None])
 
 
 @dataclass(frozen=True)
@@ -85,16 +100,18 @@ class Surroundings:
     """The scenery behind the frame, each of its pixels' noise and its usual noise."""
 
 
-def grid_cues(belief: Array, claims: Array, flow: Array | None, step: Array, frame_size: Size) -> Table:
-    """From a frame's belief in bytes, its tracks' regions, and its flow and STEP to the next frame."""
-    own = np.zeros((2, *belief.shape), np.float32)
-    if flow is not None:
-        cell = np.divide(frame_size, size_of(belief))
-        signal = step["levels"][1, 0] / cell.mean() + SLOWEST_SIGNAL
-        against_camera = np.moveaxis(flow, 2, 0) - camera_flow(step["model"] / cell[:, None], *size_of(belief))
-        own = squashed((3 / signal * against_camera).astype(np.float32))
-    found, kept = soft_logit(belief / np.float32(255)) / 2, (claims > 0) * np.float32(2)
-    return {"found": found, "kept": kept, "later_x": own[0], "later_y": own[1]}
+def grid_cues(belief: Array, claims: Array, later: FlowStep, earlier: FlowStep, frame_size: Size) -> Table:
+    """From a frame's belief in bytes, its tracks' regions, and its steps to either neighbour."""
+    cues: Table = {"found": soft_logit(belief / np.float32(255)) / 2, "kept": (claims > 0) * np.float32(2)}
+    cell = np.divide(frame_size, size_of(belief))
+    for name, direction, (flow, step) in (("later", 1, later), ("earlier", -1, earlier)):
+        own = np.zeros((2, *belief.shape), np.float32)
+        if flow is not None:
+            signal = step["levels"][1, 0] / cell.mean() + SLOWEST_SIGNAL
+            camera = camera_flow(step["model"] / cell[:, None], *size_of(belief))
+            own = squashed((3 / signal * (direction * np.moveaxis(flow, 2, 0) - camera)).astype(np.float32))
+        cues[f"{name}_x"], cues[f"{name}_y"] = own
+    return cues
 
 
 def colour_models(ids: Array, frames: Iterable[tuple[Array, Array, Tracks]], frame_size: Size) -> dict[int, Array]:
@@ -104,14 +121,15 @@ def colour_models(ids: Array, frames: Iterable[tuple[Array, Array, Tracks]], fra
         bins = colour_bins(lab)
         for label, box in zip(tracks.ids.tolist(), tracks.boxes, strict=True):
             if closeup := Closeup.around(box, frame_size):
-                left, top, right, bottom = to_corners(closeup.window) * np.tile(np.divide(size_of(lab), frame_size), 2)
-                cells = np.s_[int(top) : int(bottom) + 1, int(left) : int(right) + 1]
+                cells = closeup.on_grid(size_of(lab)).pixels
                 counts[label] += [colour_counts(bins[cells], claims[cells] == whose) for whose in (label, 0)]
     return {label: colour_evidence(*both) for label, both in counts.items()}
 
 
-def closeup_cues(closeup: Closeup, frame: Surroundings, by_colour: Array, boxes: Array, own: int) -> Table:
-    """For one of the frame's boxes, whose object has this colour evidence."""
+def closeup_cues(
+    closeup: Closeup, frame: Surroundings, by_colour: Array, boxes: Array, own: int
+) -> tuple[Table, Array]:
+    """For one of the frame's boxes, whose object has this colour evidence. Also the close-up's CIELab."""
     image = closeup.of(frame.image)
     lab = cv2.cvtColor(image, cv2.COLOR_BGR2Lab)
     is_other = (intersection(boxes, closeup.window) > 0) & (np.arange(len(boxes)) != own)
@@ -123,8 +141,8 @@ def closeup_cues(closeup: Closeup, frame: Surroundings, by_colour: Array, boxes:
         "other_boxes": 2 * depths[1:].max(axis=0, initial=0),
     }
     if frame.plate is None:
-        return cues | dict.fromkeys(PLATE_CUES, np.zeros_like(depths[0]))
+        return cues | dict.fromkeys(PLATE_CUES, np.zeros_like(depths[0])), lab
     scenery, noise = closeup.of(frame.plate[0]), closeup.of(frame.plate[1])
     change, over_noise = (one / np.float32(STEPS_PER_NAT) for one in change_maps(image, scenery, noise, frame.plate[2]))
     known = {"has_plate": np.ones_like(change), "change": change, "change_over_noise": over_noise}
-    return cues | known | plate_cues(colour_change(image, scenery))
+    return cues | known | plate_cues(colour_change(image, scenery)), lab

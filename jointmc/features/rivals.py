@@ -9,7 +9,7 @@ from jointmc.features.table import Table
 
 ROUNDS = 4
 LIMIT = 12.0
-CARRIED = (
+PASSED_ON = (
     *("gap", "seconds", "usual_miss", "middle_across", "middle_down", "hidden"),
     *(f"{end}_{trait}" for end in ("first", "second") for trait in ("boxes", "piece", "quality", "crowding", "border")),
 )

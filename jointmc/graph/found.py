@@ -43,7 +43,7 @@ class GridPoints:
         ]
         on_object = np.bincount(owners, np.concatenate(under), len(trajectories)) / trajectories.lengths
         by_frame = (np.split(values, offsets[1:-1]) for values in (owners, cells))
-        return GridPoints(*by_frame, soft_logit(on_object).astype(np.float32))  # type: ignore[call-arg]
+        return GridPoints(*by_frame, soft_logit(on_object).astype(np.float32))  # type: ignore[call-arg, arg-type]
 
     def witnesses(self, frame: int, clusters: Array) -> tuple[Array, Array]:
         """The cells and the clusters of the frame's points that have one."""

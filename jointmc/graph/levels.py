@@ -20,7 +20,7 @@ from jointmc.graph.builders import Groups, Knowledge
 from jointmc.graph.cutting import Cutting
 from jointmc.graph.links import Level
 from jointmc.graph.regrouping import absorbed, restored
-from jointmc.graph.successors import seed_chains
+from jointmc.graph.successors import seed_chains, with_useful_camera
 from jointmc.potentials.scorers import Scorers
 
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -55,6 +55,7 @@ class Levels:
 
     def build(self, proposals: Proposals, boxes: Boxes, scorers: Scorers, cutting: Cutting) -> Groups:
         caution = 0 if boxes.descriptors is None else self.caution
+        boxes = with_useful_camera(boxes)
         seeds, known = _seeds(boxes)
         singles = seeds.cut_before(np.ones(len(seeds.rows), bool))
         first, first_edges = self.first.stricter(caution).solve("pairs", boxes, seeds, singles, known, scorers, cutting)

@@ -12,7 +12,8 @@ from jointmc.features.appearance import EndLooks, appearance_features
 from jointmc.features.boxes import Boxes
 from jointmc.features.chains import Chains
 from jointmc.features.links import Ends, link_features
-from jointmc.features.rivals import CARRIED, rival_features
+from jointmc.features.meetings import meeting_features
+from jointmc.features.rivals import PASSED_ON, rival_features
 from jointmc.graph.builders import Knowledge
 from jointmc.graph.cutting import Cutting, kept_apart
 from jointmc.graph.edges import Edges
@@ -22,6 +23,9 @@ from jointmc.potentials.scorers import Scorers
 
 LINKS_AT_ONCE = 2**14
 MOST_STEPS = 1000
+MOST_SAY_OF_LOOKS = 0.8
+HINT_SAY, SUREST_HINT = 0.3, 4.0
+"""A source's pairs see much of what the scorers have seen, so their logits count in part."""
 Role = Literal["pairs", "links"]
 """The scorer of a level: `pairs` joins single boxes, and `links` whole pieces."""
 
@@ -69,20 +73,32 @@ def _links(
     if not len(links):
         return Edges.empty()
     looks = None if boxes.descriptors is None else EndLooks.of(boxes, chains, pieces, known.quality)
-    logits, carried = np.empty(len(links), np.float32), np.empty((len(CARRIED), len(links)), np.float32)
+    logits, passed_on = np.empty(len(links), np.float32), np.empty((len(PASSED_ON), len(links)), np.float32)
     for start in range(0, len(links), LINKS_AT_ONCE):
         block = slice(start, start + LINKS_AT_ONCE)
         table = link_features(boxes, ends, known.calibration, links[block])
         logits[block] = scorers.ask(role, (pieces, links[block]), table)
-        carried[:, block] = [table[name] for name in CARRIED]
+        passed_on[:, block] = [table[name] for name in PASSED_ON]
         if looks:
-            seen = {name: table[name] for name in CARRIED} | {"logit": logits[block].copy()}
+            seen = {name: table[name] for name in PASSED_ON} | {"logit": logits[block].copy()}
             seen |= appearance_features(boxes, pieces, looks, links[block])
             logits[block] = scorers.ask("looks", (pieces, links[block]), seen)
-    by_class = known.classes.link_costs(pieces.lasts[links[:, 0]], pieces.firsts[links[:, 1]])
+            if boxes.carried:
+                seen |= {"by_looks": logits[block].copy()} | meeting_features(boxes, pieces, links[block])
+                by_meetings = scorers.ask("meetings", (pieces, links[block]), seen)
+                logits[block] = by_meetings + _say_of_looks(boxes) * (logits[block] - by_meetings)
+    lasts, firsts = pieces.lasts[links[:, 0]], pieces.firsts[links[:, 1]]
+    if boxes.hints:
+        logits += HINT_SAY * np.clip(boxes.hints.between(lasts, firsts), -SUREST_HINT, SUREST_HINT)
+    by_class = known.classes.link_costs(lasts, firsts)
     spans = boxes.times[[pieces.firsts, pieces.lasts]]
-    table = dict(zip(CARRIED, carried, strict=True)) | rival_features(links, logits + by_class, spans)
+    table = dict(zip(PASSED_ON, passed_on, strict=True)) | rival_features(links, logits + by_class, spans)
     return Edges(links, scorers.ask("rivals", (pieces, links), table) + by_class)
+
+
+def _say_of_looks(boxes: Boxes) -> float:
+    """`looks` learnt from real crowds, and knows them best. A video with one object cannot calibrate it."""
+    return MOST_SAY_OF_LOOKS * (1 - 1 / max(float(boxes.population[1].mean()), 1))
 
 
 def _multicut(links: Edges, count: int, cutting: Cutting) -> tuple[Edges, Array]:

@@ -1,5 +1,7 @@
 """Which pieces of chains get an edge: for each end, the few that fit it best."""
 
+from dataclasses import replace
+
 import numba
 import numpy as np
 
@@ -13,6 +15,8 @@ SLACK = 1.0
 """In box sizes: a partner may fit this much worse than twice as badly as the best, plus a few usual errors."""
 USUAL_ERRORS = 3.0
 GROWTH_WEIGHT = 2.0
+NEAR, FAR = 0.1, 3.0
+CLEARLY_STEADIER = 0.1
 
 
 def candidate_links(boxes: Boxes, ends: Ends, calibration: Calibration, horizon: int, partners: int) -> Array:
@@ -26,15 +30,37 @@ def candidate_links(boxes: Boxes, ends: Ends, calibration: Calibration, horizon:
 
 def seed_chains(boxes: Boxes, rows: Array, kinds: Array) -> Chains:
     """Joins the boxes that are each other's nearest, one step apart. The first level calibrates itself on these."""
-    times, paths = boxes.times[rows], np.zeros((len(rows), 6), np.float32)
-    paths[:, :4] = boxes.states.T[rows]
-    if boxes.camera:
-        paths[:, :2] -= boxes.camera.path[boxes.detections.frames[rows]]
+    times, paths = boxes.times[rows], _steady_states(boxes, rows)
     # A box prefers its own class, and a strong box a strong one.
     paths[:, 2] += np.float32(0.1) * kinds[rows] + np.float32(0.2) * boxes.strengths[rows]
     ahead, behind = _nearest(times, paths, times, paths, np.zeros(1, np.float32), 1)[0][..., 0]
     mutual = np.flatnonzero((behind >= 0) & (ahead[behind] == np.arange(len(rows))))
     return Chains(rows, np.arange(len(rows) + 1)).joined(roots_of(np.column_stack([behind[mutual], mutual]), len(rows)))
+
+
+def with_useful_camera(boxes: Boxes) -> Boxes:
+    """Leaves out the camera's motion where it follows the objects, which are then steadier in the picture."""
+    if not (boxes.camera and len(boxes)):
+        return boxes
+    following = replace(boxes, camera=replace(boxes.camera, path=np.zeros_like(boxes.camera.path)))
+    return following if _unsteadiness(following) < _unsteadiness(boxes) - CLEARLY_STEADIER else boxes
+
+
+def _unsteadiness(boxes: Boxes) -> float:
+    """The mean logarithm of the distance to the nearest box one step later."""
+    paths = _steady_states(boxes, np.arange(len(boxes)))
+    partners, misfits = (part[0, :, 0] for part in _nearest(*[boxes.times, paths] * 2, np.zeros(1, np.float32), 1))
+    weights = boxes.strengths * np.exp(boxes.states[2:].mean(axis=0)) * (partners >= 0)
+    return float(weights @ np.log(np.minimum(misfits, FAR) + NEAR) / (weights.sum() + 1e-9))
+
+
+def _steady_states(boxes: Boxes, rows: Array) -> Array:
+    """(rows, 6): the states without the camera's motion, and no velocity."""
+    paths = np.zeros((len(rows), 6), np.float32)
+    paths[:, :4] = boxes.states.T[rows]
+    if boxes.camera:
+        paths[:, :2] -= boxes.camera.path[boxes.detections.frames[rows]]
+    return paths
 
 
 def roots_of(links: Array, count: int) -> Array:

@@ -10,14 +10,14 @@ from jointmc.core.arrays import Array
 from jointmc.core.detections import Proposals
 from jointmc.core.tracks import Tracks
 from jointmc.core.trajectories import BACKGROUND, LabelledTrajectories, Segmentation
-from jointmc.decode.carrying import ClusterSteps
 from jointmc.decode.clusters import boxes_around, object_ids
 from jointmc.decode.counting import owners_by_count, renamed
 from jointmc.decode.dense import dense_masks
 from jointmc.decode.limbs import owners_of_limbs
-from jointmc.decode.tracks import tracks_of, with_classes
+from jointmc.decode.tracks import TrackSettings, tracks_of, with_classes
 from jointmc.features.boxes import Boxes
 from jointmc.features.chains import Chains
+from jointmc.graph.builders import Groups
 from jointmc.graph.levels import judged
 from jointmc.pipeline.result import Result
 from jointmc.pipeline.solving import Clusters, JointLevel
@@ -28,8 +28,8 @@ log = logging.getLogger(__name__)
 
 def decode(level: JointLevel, clusters: Clusters, boxes: Boxes, scorers: Scorers, seconds: dict[str, float]) -> Result:
     method, video, stretches = level.method, level.clip.video, partial(labelled_stretches, level, clusters)
-    everyone = np.arange(clusters.count)
-    tracks, owners = _tracks(level, clusters, everyone, boxes, scorers).in_frame_order(), everyone
+    owners = everyone = np.arange(clusters.count)
+    tracks = _tracks(level.groups, level.proposals, clusters.of_nodes, boxes, scorers, method.tracks).in_frame_order()
     if len(tracks) and method.has_trajectories and method.clusters.limb_share:
         owners = owners_of_limbs(stretches(everyone, doubtful=True), tracks, len(everyone), method.clusters.limb_share)
     if method.tracks.count is not None:
@@ -38,6 +38,9 @@ def decode(level: JointLevel, clusters: Clusters, boxes: Boxes, scorers: Scorers
         counted = owners_by_count(found, np.bincount(found.ids, minlength=len(everyone)), method.tracks.count)
         owners, tracks = np.maximum(counted, BACKGROUND)[owners], renamed(tracks, counted)
     ids = object_ids(tracks.ids, [owners[part[part >= 0]] for part in clusters.of_trajectories], len(everyone))[owners]
+    if method.finding:
+        # Only tracks get masks here, so the points of whatever else moves are background too.
+        ids = ids * np.isin(owners, tracks.ids)
     node_ids = ids[clusters.of_nodes] * np.isin(owners[clusters.of_nodes], tracks.ids) * (clusters.of_nodes >= 0)
     tracks = with_classes(tracks.with_columns(ids=ids[tracks.ids]).in_frame_order(), boxes.detections.classes)
     segmentation = masks = None
@@ -60,24 +63,29 @@ def decode(level: JointLevel, clusters: Clusters, boxes: Boxes, scorers: Scorers
     )
 
 
+def tracks_of_groups(
+    groups: Groups, proposals: Proposals, boxes: Boxes, scorers: Scorers, settings: TrackSettings
+) -> Tracks:
+    """In frame order, with their classes. Their ids count from 1."""
+    ids = np.where(groups.of_nodes < 0, -1, groups.of_nodes + 1)
+    tracks = _tracks(groups, proposals, ids, boxes, scorers, settings)
+    return with_classes(tracks.in_frame_order(), boxes.detections.classes)
+
+
 def _boxes_of_points(level: JointLevel, stretches: Iterator[LabelledTrajectories]) -> Tracks:
     return boxes_around(stretches, level.method.settings.sampling, level.method.clusters.min_box_points)
 
 
-def _tracks(level: JointLevel, clusters: Clusters, everyone: Array, boxes: Boxes, scorers: Scorers) -> Tracks:
-    """Their ids are the clusters."""
-    chains, ids = Chains.of_clusters(level.proposals, clusters.of_nodes)
-    tracks, steps = Tracks.empty(), None
+def _tracks(
+    groups: Groups, proposals: Proposals, clusters: Array, boxes: Boxes, scorers: Scorers, settings: TrackSettings
+) -> Tracks:
+    """Their ids are the `clusters` of the source's nodes."""
+    chains, ids = Chains.of_clusters(proposals, clusters)
+    tracks = Tracks.empty()
     if len(chains):
-        known = level.groups.known or judged(boxes, chains, scorers)
-        if level.method.has_trajectories:
-            steps = ClusterSteps.of(labelled_stretches(level, clusters, everyone * np.isin(everyone, ids)))
-        tracks = tracks_of(boxes, chains, ids, known, steps, scorers, level.method.tracks)
+        tracks = tracks_of(boxes, chains, ids, groups.known or judged(boxes, chains, scorers), scorers, settings)
     if left := len(boxes) - np.count_nonzero(tracks.detections >= 0):
-        log.info(
-            "%s: no track took %d of the %d boxes. A lower tracks.min_confidence keeps more.",
-            *(level.clip.name, left, len(boxes)),
-        )
+        log.info("No track took %d of the %d boxes. A lower tracks.min_confidence keeps more.", left, len(boxes))
     return tracks
 
 

@@ -10,7 +10,7 @@ from jointmc.core.arrays import Array
 from jointmc.core.parallel import ordered_map
 from jointmc.features.cues import FrameCues, Side
 from jointmc.features.hindsight import Hindsight, Look, with_hindsight
-from jointmc.motion.points import Motion, shown_frames
+from jointmc.motion.points import Motion
 from jointmc.motion.views import View, grid_of
 from jointmc.pipeline.backgrounds import Backgrounds
 from jointmc.pipeline.stored import Points
@@ -31,7 +31,7 @@ class Finder:
     @cached_property
     def shown(self) -> list[int]:
         """The frames whose views stand for the window's."""
-        return np.unique(shown_frames(self.points.steps)[self.frames.start : self.frames.stop]).tolist()
+        return np.unique(self.points.shown[self.frames.start : self.frames.stop]).tolist()
 
     def find(self) -> list[Hindsight]:
         """One for each frame. A run of equal frames shares one."""

@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta
 
 from jointmc.core.arrays import Array
 from jointmc.core.config import build, convert
@@ -13,9 +15,10 @@ from jointmc.core.video import Clip
 from jointmc.decode.clusters import ClusterSettings
 from jointmc.decode.dense import DenseSettings
 from jointmc.decode.tracks import TrackSettings
+from jointmc.detection.neural import require_neural
 from jointmc.detection.scene import Scene
 from jointmc.detection.source import NoDetector, Source, has_detector
-from jointmc.features.boxes import Boxes
+from jointmc.features.boxes import Boxes, Hints
 from jointmc.graph.builders import CrossBuilder, Groups, HighBuilder, LowBuilder
 from jointmc.graph.clustering import Clustering
 from jointmc.graph.cutting import Cutting, Weightings
@@ -40,6 +43,11 @@ class FitChoice:
 
 
 @dataclass(frozen=True)
+class _Skipping:
+    every: Annotated[int, Meta(ge=1)] = 1
+
+
+@dataclass(frozen=True)
 class Finding:
     """How the video proposes its own objects."""
 
@@ -53,6 +61,8 @@ class Method:
     settings: Settings
     scene: Scene
     detector: Source
+    every: int
+    """The detector sees every so many frames."""
     flow: FlowSource
     tracker: TrackerSettings
     low: LowBuilder | None
@@ -81,16 +91,25 @@ class Method:
             convert(config["solver"], Options, "solver"),
         )
         scene, tracks = convert(config["scene"], Scene, "scene"), convert(config["tracks"], TrackSettings, "tracks")
+        finding = model["finding"] and convert(model["finding"], Finding, "model.finding")
+        dense = convert(config["dense"], DenseSettings, "dense")
+        if dense.refine:
+            if not finding:
+                raise UserError("dense.refine=sam needs model=joint and potentials=learned.")
+            require_neural("dense.refine=sam", "Or leave the option out.")
+            # SAM then runs once, later, with better prompts.
+            scene = replace(scene, network_masks="template")
         return Method(
             settings=settings,
             scene=scene,
             detector=detector if high or cross else NoDetector(),
+            every=convert(config["detector"], _Skipping, "detector").every,
             flow=build(config["flow"], "flow"),
             tracker=convert(config["tracker"], TrackerSettings, "tracker"),
             low=low,
             high=high,
             cross=cross,
-            finding=model["finding"] and convert(model["finding"], Finding, "model.finding"),
+            finding=finding,
             library=Library.load(Path(fits.path).expanduser() if fits.path else None),
             leave_out=fits.leave_out,
             cutting=Cutting(settings.prior, weightings, config["solver"]["name"], options),
@@ -98,7 +117,7 @@ class Method:
             clustering=build(model["clustering"], "model.clustering"),
             clusters=convert(config["clusters"], ClusterSettings, "clusters"),
             tracks=tracks if scene.upright else replace(tracks, aspect_pull=0),
-            dense=convert(config["dense"], DenseSettings, "dense"),
+            dense=dense,
         )
 
     @property
@@ -109,20 +128,35 @@ class Method:
     def has_detector(self) -> bool:
         return not isinstance(self.detector, NoDetector)
 
+    @property
+    def has_levels(self) -> bool:
+        return isinstance(self.high, Levels)
+
+    @property
+    def has_cross_edges(self) -> bool:
+        return self.cross is not None and self.cutting.weightings.cross.weight > 0
+
     def has_detector_for(self, clip: Clip) -> bool:
         return has_detector(self.detector, clip)
 
     def finds_objects_in(self, clip: Clip) -> bool:
         return self.finding is not None and not self.has_detector_for(clip)
 
+    def guides_objects_in(self, clip: Clip) -> bool:
+        """Whether the detector only helps to find what moves."""
+        return self.finding is not None and self.scene.task == "segmentation" and self.has_detector_for(clip)
+
     def scorers_for(self, clip: Clip, detections: Detections, marks: Sequence[Array]) -> Scorers:
         own = marks_of(clip.video, detections.frames, detections.boxes)
         return self.library.scorers_for(Content.of(clip.name, clip.video, [own, *marks]), self.leave_out)
 
     def group_boxes(self, proposals: Proposals, boxes: Boxes, scorers: Scorers) -> Groups:
-        """The detection edges. A source that describes its own pairs has the papers' edges."""
+        """The detection edges. A source's own pairs are the papers' edges, and further evidence to the levels."""
         if not (self.high and len(proposals.members)):
             return Groups.of_single_nodes(proposals, Edges.empty())
-        if proposals.links:
+        if proposals.links and not self.has_levels:
             return source_edges(proposals, scorers)
+        if proposals.links and len(proposals.links.pairs):
+            own = source_edges(proposals, scorers).edges
+            boxes = replace(boxes, hints=Hints.of(own.pairs, own.costs))
         return self.high.build(proposals, boxes, scorers, self.cutting)

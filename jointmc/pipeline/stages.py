@@ -12,18 +12,23 @@ from jointmc.core.detections import Detections, Links, Proposals
 from jointmc.core.files import fingerprint
 from jointmc.core.parallel import ordered_map
 from jointmc.core.progress import progress
+from jointmc.core.tracks import Tracks
 from jointmc.core.video import Clip
+from jointmc.detection.single import as_single_boxes
+from jointmc.detection.source import detect
 from jointmc.features.boxes import Boxes
 from jointmc.features.looks import Looks, Masked, describe_looks
 from jointmc.graph.builders import LowLevel, onto_nodes
 from jointmc.graph.edges import Edges
 from jointmc.graph.windows import Window, plan_windows, rows_in
+from jointmc.motion.carrying import Carried, carry
 from jointmc.motion.points import STEP
 from jointmc.motion.tracker import track_points
 from jointmc.pipeline.backgrounds import Backgrounds
 from jointmc.pipeline.cache import Cache, NamedArrays, Stored, Unstored
 from jointmc.pipeline.limits import refuse_if_disk_is_short, windows_at_once
 from jointmc.pipeline.method import Method
+from jointmc.pipeline.outlining import Outliner
 from jointmc.pipeline.sightings import SeenWindow, Sightings
 from jointmc.pipeline.stored import Detected, Points, WindowEdges
 from jointmc.potentials.scorers import Scorers
@@ -44,13 +49,15 @@ class Stages:
         clip, method = self.clip, self.method
 
         def compute() -> NamedArrays:
-            proposals = method.detector.detect(clip, method.scene, method.settings.threads)
+            proposals = detect(method.detector, method.every, clip, method.scene, method.settings.threads)
+            proposals = as_single_boxes(proposals) if method.has_levels else proposals
             fields = vars(proposals.detections) | (vars(proposals.links) if proposals.links else {})
             fields |= {"members": proposals.members, "cross_weight": proposals.cross_weight}
             return [(name, np.asarray(value)) for name, value in fields.items() if value is not None]
 
         files = fingerprint(method.detector.inputs(clip))
-        inputs = (self._video_identity, clip.video.fps, method.detector, method.scene, files)
+        source = (method.detector, method.every, files)
+        inputs = (self._video_identity, clip.video.fps, source, method.scene, method.has_levels)
         entry = self._entry("detections", ("detection", "motion/flow.py"), inputs, compute)
         detections = Detections(*(entry.get(name) for name in Detections.__dataclass_fields__))  # type: ignore[arg-type]
         links = None
@@ -85,10 +92,11 @@ class Stages:
 
     def describe_boxes(self, detected: Detected, points: Points | None, masked: Masked | None = None) -> Boxes:
         video, high, detections = self.clip.video, self.method.high, detected.proposals.detections
-        if not points:
-            return Boxes(detections, video.fps)
-        if not (high and high.needs_looks and len(detections)) or detected.proposals.links:
-            return Boxes(detections, video.fps, points.camera())
+        camera = points.camera() if points else None
+        boxes = Boxes(detections, video.fps, camera, length=len(video), every=self.method.every)
+        needs_looks = high and high.needs_looks and (self.method.has_levels or not detected.proposals.links)
+        if not (points and needs_looks and len(detections)):
+            return boxes
 
         def compute() -> NamedArrays:
             tracked = map(points.in_frame, range(len(video)))
@@ -97,9 +105,22 @@ class Stages:
             ).items()
 
         entry = self._entry("looks", ("features/looks.py", "features/spatial.py"), (detected.key, points.key), compute)
-        return Boxes(
-            detections, video.fps, points.camera(), Looks(*(entry[name] for name in Looks.__dataclass_fields__))
-        )
+        return replace(boxes, looks=Looks(*(entry[name] for name in Looks.__dataclass_fields__)))
+
+    def with_carried(self, boxes: Boxes, detected: Detected, points: Points | None) -> Boxes:
+        """Where the points on each box go: what the cross edges tell the levels over the boxes."""
+        if not (points and len(boxes) and self.method.has_levels):
+            return boxes
+        if not self.method.has_cross_edges:
+            return replace(boxes, shares_trajectories=False)
+        size = self.clip.video.width, self.clip.video.height
+        one_way = partial(carry, boxes.detections, points.lab, points.flow, len(self.clip.video), size)
+
+        def compute() -> NamedArrays:
+            yield "moves", np.stack(list(ordered_map(one_way, (-1, 1), self.method.settings.threads)), axis=1)
+
+        entry = self._entry("carried", ("motion/carrying.py",), (detected.key, points.key), compute)
+        return replace(boxes, carried=Carried(entry["moves"], size))
 
     def window_edges(self, detected: Detected, points: Points, scorers: Scorers) -> WindowEdges:
         """The trajectory edges and the cross edges of every window."""
@@ -124,6 +145,12 @@ class Stages:
         assert self.method.finding is not None
         inputs = (backgrounds.entry.key, self.method.finding.trajectories, windows, scorers.identity_of(SIGHTING_ROLES))
         return Sightings(self._scored_entry("sightings", SIGHTING_CODE, inputs, compute, scorers))
+
+    def box_outliner(self, tracks: Tracks, points: Points, scorers: Scorers) -> Outliner:
+        """For tracks of a detector's boxes. What moves in the video is one of its cues."""
+        sightings, boxed = self.sightings(points, scorers), np.ones(len(tracks), bool)
+        no_ids, threads = np.zeros(len(sightings.regions), np.int32), self.method.settings.threads
+        return Outliner(tracks, boxed, no_ids, points, self.backgrounds(points), sightings, scorers, threads)
 
     def seen_in(self, window: Window, points: Points, backgrounds: Backgrounds, scorers: Scorers) -> SeenWindow:
         assert self.method.finding is not None

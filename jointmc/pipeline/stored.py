@@ -1,6 +1,7 @@
 """What the stages give. The large parts stay in the cache, and are read a frame or a window at a time."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,8 +13,8 @@ from jointmc.features.boxes import Camera
 from jointmc.graph.builders import LowLevel
 from jointmc.graph.edges import Edges
 from jointmc.graph.windows import Window
-from jointmc.motion.points import Motion, gather
-from jointmc.motion.views import View
+from jointmc.motion.points import Motion, gather, shown_frames
+from jointmc.motion.views import View, grid_of
 from jointmc.pipeline.cache import NamedArrays, Stored
 
 
@@ -40,6 +41,23 @@ class Points:
     def view(self, frame: int) -> View:
         """Of a frame that the next does not repeat."""
         return View(*(self.entry[f"{frame}/{name}"] for name in View.__dataclass_fields__))
+
+    def lab(self, frame: int) -> Array:
+        """The colours of its view."""
+        return self.entry[f"{self.shown[frame]}/lab"]
+
+    @cached_property
+    def shown(self) -> Array:
+        return shown_frames(self.steps)
+
+    def flow(self, frame: int, direction: int) -> Array | None:
+        """To the next frame (1) or the one before (-1), in cells. None at the end of a shot."""
+        step = frame if direction > 0 else frame - 1
+        if not 0 <= step < len(self.steps) - 1 or self.steps["cut"][step]:
+            return None
+        if self.steps["repeat"][step]:
+            return np.zeros((*grid_of(self.video.width, self.video.height)[::-1], 2), np.float32)
+        return self.entry[f"{step}/{'forward' if direction > 0 else 'backward'}"].astype(np.float32)
 
     def motion_in(self, frames: range) -> Motion:
         steps = self.steps[frames.start : frames.stop]

@@ -22,6 +22,7 @@ from jointmc.graph.objects import Objects
 from jointmc.motion.camera import zoom_rates
 from jointmc.pipeline.decoding import labelled_stretches
 from jointmc.pipeline.outlining import Outliner
+from jointmc.pipeline.refining import refined
 from jointmc.pipeline.result import Result
 from jointmc.pipeline.sightings import Sightings
 from jointmc.pipeline.solving import Clusters, JointLevel
@@ -78,6 +79,9 @@ class Unaided:
 
     @cached_property
     def tracks(self) -> Tracks:
+        return self.region_tracks()
+
+    def region_tracks(self) -> Tracks:
         if self.objects is None:
             return Tracks.empty()
         return object_tracks(self.objects, self.ids, self.boxes, self.scorers, self.stages.method.tracks)
@@ -94,7 +98,8 @@ class Unaided:
 
     def outliner(self) -> Outliner:
         backgrounds, threads = self.stages.backgrounds(self.points), self.stages.method.settings.threads
-        return Outliner(self.tracks, self.ids, self.points, backgrounds, self.sightings, self.scorers, threads)
+        boxed = np.zeros(len(self.tracks), bool)
+        return Outliner(self.tracks, boxed, self.ids, self.points, backgrounds, self.sightings, self.scorers, threads)
 
     def result(self, clusters: Clusters, seconds: dict[str, float]) -> Result:
         # Every cluster without an object is background, and so are the dropped ones, whose -1 reads the last entry.
@@ -105,7 +110,7 @@ class Unaided:
         return Result(
             tracks=self.tracks,
             segmentation=Segmentation(partial(labelled_stretches, self.level, clusters, names, keeps_dropped=True)),
-            masks=lambda: self.outliner().masks(),
+            masks=lambda: refined(self.outliner(), self.stages.method.dense).masks(),
             detections=self.boxes.detections,
             detection_ids=self.ids,
             graphs=clusters.graphs,
@@ -117,11 +122,11 @@ class Unaided:
 
     def _why_nothing(self) -> str:
         for_still_things = "Things that never move need a detector, such as detector=detr."
-        lasting = self.objects and self.objects.groups.lives.lengths >= self.stages.method.tracks.min_detections
-        if self.objects is None or not np.any(lasting):
+        objects, least = self.objects, self.stages.method.tracks.min_detections
+        logits = objects.logits[objects.groups.lives.lengths >= least] if objects else np.empty(0)
+        if not len(logits):
             return f"nothing moves against the background. {for_still_things}"
         return (
             "what moves looks like water, shadows, flicker or near scenery: the likeliest candidate has a score of "
-            f"{probability(self.objects.logits[lasting]).max():.2f}. Lower tracks.min_confidence, or set tracks.count. "
-            f"{for_still_things}"
+            f"{probability(logits).max():.2f}. Lower tracks.min_confidence, or set tracks.count. {for_still_things}"
         )

@@ -13,6 +13,7 @@ from jointmc.core.labels import Labels
 from jointmc.core.tracks import Tracks
 from jointmc.features.boxes import boxes_of
 from jointmc.features.chains import Chains
+from jointmc.features.followed import Followed
 from jointmc.features.paths import Paths
 from jointmc.metrics.comparison import Comparison
 from jointmc.metrics.hota import aligned_matches
@@ -36,13 +37,13 @@ class BoxTeacher:
     _ends: tuple[Chains, tuple[Array, Array, Array]] | None = field(default=None, repr=False)
 
     def __call__(self, role: str, subjects: Any) -> Answers | None:
-        if role in ("pairs", "links", "looks", "rivals"):
+        if role in ("pairs", "links", "looks", "meetings", "rivals"):
             return self._links(subjects[0], subjects[1], only_next=role == "rivals")
         if role == "switches":
             return self._switches(subjects)
-        if role == "boxes":
+        if role in ("boxes", "followed"):
             return self._boxes(*subjects)
-        return self._corrections(*subjects) if role == "smoothing" else self._pairs(subjects)
+        return self._corrections(*subjects) if role in ("smoothing", "detours") else self._pairs(subjects)
 
     @cached_property
     def truth(self) -> Tracks:
@@ -95,7 +96,7 @@ class BoxTeacher:
         following = np.searchsorted(starts, ends[0] << 32 | frames[pieces.lasts], side="right")
         return ends[0], ends[1], starts[np.minimum(following, len(starts) - 1)] & 0xFFFFFFFF
 
-    def _matches(self, paths: Paths, states: Array) -> tuple[Array, Array]:
+    def _matches(self, paths: Paths | Followed, states: Array) -> tuple[Array, Array]:
         """The labelled box that the metrics would match with each place, or -1, and their IoU."""
         frames = paths.frames
         result = Tracks(frames, paths.chains.owners, boxes_of(states), frames, np.arange(len(frames))).in_frame_order()
@@ -105,7 +106,7 @@ class BoxTeacher:
         rows[places], ious[places] = matches.truth_rows, matches.iou
         return rows, ious
 
-    def _boxes(self, paths: Paths, states: Array) -> Answers:
+    def _boxes(self, paths: Paths | Followed, states: Array) -> Answers:
         """A box counts for as much as it overlaps its object. One on a distractor is not scored."""
         rows, ious = self._matches(paths, states)
         on_distractor = (rows >= 0) & (self.truth.scores[rows] == 0)
@@ -121,7 +122,7 @@ class BoxTeacher:
         before, after = np.maximum(positions - SWITCH_BOXES, firsts), np.minimum(positions + SWITCH_BOXES, ends - 1)
         return objects[before] != objects[after], paths.detected & (ends > firsts)
 
-    def _corrections(self, paths: Paths, scales: Array) -> Answers:
+    def _corrections(self, paths: Paths | Followed, scales: Array) -> Answers:
         rows, ious = self._matches(paths, paths.states)
         wanted = self.truth.boxes[rows]
         wanted = np.concatenate([centres(wanted), np.log(np.maximum(wanted[:, 2:], 1))], axis=1).T

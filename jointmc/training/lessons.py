@@ -45,6 +45,7 @@ POINT_ROLES = (
 )
 BOX_ROLES = (
     *("pairs", "links", "looks", "rivals", "boxes", "switches", "smoothing"),
+    *("meetings", "detours", "followed"),
     *("logistic_edges", "tracklets_pairs", "matches_pairs"),
 )
 
@@ -60,20 +61,23 @@ class Source:
     clip: Clip
     labels: Labels
     method: Method
-    weight: float
-    copies: float
     detected: Detected
     points: Points | None
     boxes: Boxes
+    weight: float = 1.0
+    copies: float = 1.0
     tells_apart: bool = True
     """False for masks that give several objects one value."""
     is_generated: bool = False
+    known_as: Content | None = None
+    """The real video that a rendered one stands for."""
 
     @staticmethod
-    def of(clip: Clip, labels: Labels, method: Method, weight: float, copies: float) -> "Source":
+    def of(clip: Clip, labels: Labels, method: Method) -> "Source":
         stages = Stages(clip, method)
         detected, points = stages.detect(), stages.track_points()
-        return Source(clip, labels, method, weight, copies, detected, points, stages.describe_boxes(detected, points))
+        boxes = stages.with_carried(stages.describe_boxes(detected, points), detected, points)
+        return Source(clip, labels, method, detected, points, boxes)
 
     @property
     def stages(self) -> Stages:
@@ -101,9 +105,12 @@ class Source:
         return self.detected.key, self.points and self.points.key, digest.hexdigest(), builders, self.tells_apart
 
     def content(self) -> Content:
-        video, found = self.clip.video, self.boxes.detections
-        marks = [marks_of(video, found.frames, found.boxes), *marks_of_labels(video, self.labels.tracks)]
-        return Content.of(self.clip.name, video, marks)
+        return self.known_as or content_of(self.clip, self.labels, self.boxes.detections)
+
+
+def content_of(clip: Clip, labels: Labels, found: Detections) -> Content:
+    marks = [marks_of(clip.video, found.frames, found.boxes), *marks_of_labels(clip.video, labels.tracks)]
+    return Content.of(clip.name, clip.video, marks)
 
 
 @dataclass(frozen=True)
@@ -160,7 +167,7 @@ def _box_lesson(method: Method, variant: Variant, proposals: Proposals, recorder
         chains = Chains.of_clusters(proposals, method.cutting.solve(edges, len(proposals.members)).labels)[0]
     if len(chains):
         known = groups.known or judged(boxes, chains, recorder)
-        tracks_of(boxes, chains, np.arange(len(chains)), known, None, recorder, method.tracks)
+        tracks_of(boxes, chains, np.arange(len(chains)), known, recorder, method.tracks)
 
 
 def _point_lesson(source: Source, window: Window, recorder_for: RecorderFor) -> None:

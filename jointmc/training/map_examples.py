@@ -18,7 +18,7 @@ DROPPED = {("has_plate", "unrest", *CHANGE): 0.1, ("belief",): 0.1, ("colour",):
 """The chance that an example loses these features, so that the network leans on none of them alone."""
 FADED = {
     CHANGE: 0.3,
-    ("belief", "later_x", "later_y", "earlier_x", "earlier_y", "barrier", "followed"): 0.2,
+    ("belief", "later_x", "later_y", "earlier_x", "earlier_y", "barrier", "followed", "moves_alike"): 0.2,
     ("found", "kept"): 0.2,
 }
 """The chance that these fade in parts of an example, as where an object has rested or the flow has missed a limb."""

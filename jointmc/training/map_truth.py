@@ -16,6 +16,8 @@ from jointmc.training.truth import NOBODY, UNKNOWN
 SMALL_OBJECT = 150
 """Cells. Around a smaller object, errors weigh more."""
 MOST_WEIGHT = 12
+LEAST_BOXED = 30
+"""Pixels. No detector sees less."""
 ON_PERSON, BESIDE_PERSON = 165, 12
 """The pedestrian template's values above and below which a labelled box tells of a pixel."""
 
@@ -60,8 +62,19 @@ def finder_targets(objects: Array, grid: Size) -> tuple[Array, Array]:
     return np.minimum(on_object, 1), weights * resized((objects != UNKNOWN).astype(np.float32), grid)
 
 
-def outliner_targets(objects: Array, closeup: Closeup) -> tuple[Array, Array]:
-    """(rows, columns) targets and weights."""
-    near = objects[closeup.pixels]
-    on_object, known = (resized(is_so.astype(np.float32), closeup.size) for is_so in (near > NOBODY, near != UNKNOWN))
+def outliner_targets(is_own: Array, objects: Array, closeup: Closeup) -> tuple[Array, Array]:
+    """(rows, columns) targets and weights, from two maps of the close-up's pixels."""
+    on_object, known = (resized(is_so.astype(np.float32), closeup.size) for is_so in (is_own, objects != UNKNOWN))
     return on_object, known
+
+
+def boxes_of_regions(labels: Labels, video: Video) -> Tracks:
+    """A box around what each labelled frame shows of each object. Ids are those of `objects_in`."""
+    rows = []
+    for frame in sorted(labelled_frames(labels, video)):
+        objects = objects_in(labels, video, frame)
+        sizes = np.bincount(np.maximum(objects, 0).ravel())
+        for number in np.flatnonzero(sizes[1:] >= LEAST_BOXED) + 1:
+            rows.append([frame, number, *cv2.boundingRect((objects == number).view(np.uint8))])
+    table = np.array(rows, np.int32).reshape(-1, 6)
+    return Tracks(table[:, 0], table[:, 1], table[:, 2:].astype(np.float32), np.ones(len(table), np.float32))

@@ -14,6 +14,8 @@ from jointmc.training.simulation import Random, drifting, log_uniform, shaken_bo
 MOST_BOXES = 5000
 """A variant is a span of frames with about this many labelled boxes."""
 STRIDES = (1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 3, 3, 5, 10)
+STRIDES_WITH_FRAMES = (1, 1, 1, 1, 2, 3, 5, 5, 5, 8, 10, 10, 15)
+CLUTTERED_SHARE = 0.3
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ def varied(source: Variant, random: Random, simulate: bool) -> Variant:
         )
     if not len(variant.boxes) or not len(variant.labels.tracks or []):
         return variant
+    if variant.boxes.carried and random.random() < CLUTTERED_SHARE:
+        variant = _cluttered(variant, random)
     variant = _rescored(variant, random)
     if not simulate and random.random() < 0.3:
         found = variant.boxes.detections
@@ -45,7 +49,7 @@ def varied(source: Variant, random: Random, simulate: bool) -> Variant:
 
 def _thinned(source: Variant, random: Random) -> Variant:
     """Every few frames of a span. They keep their numbers, as for a detector that skips frames."""
-    tracks, stride = source.labels.tracks, random.choice(STRIDES)
+    tracks, stride = source.labels.tracks, random.choice(STRIDES_WITH_FRAMES if source.boxes.carried else STRIDES)
     assert tracks is not None
     length = int(tracks.frames.max()) + 1
     span = max(int(length * stride * MOST_BOXES / len(tracks) * random.choice([0.2, 1, 1])), 20 * stride)
@@ -56,7 +60,8 @@ def _thinned(source: Variant, random: Random) -> Variant:
 
     unscored = source.labels.unscored
     unscored = unscored and UnscoredBoxes(*(column[rows(unscored.frames)] for column in vars(unscored).values()))
-    labels = Labels(tracks.select(rows(tracks.frames)), unscored=unscored)
+    # Carried boxes are judged in the frames between the detections too, and at the ends of the span.
+    labels = source.labels if source.boxes.carried else Labels(tracks.select(rows(tracks.frames)), unscored=unscored)
     return Variant(_selected(source.boxes, rows(source.boxes.detections.frames)), labels)
 
 
@@ -86,6 +91,18 @@ def _refilmed(variant: Variant, random: Random) -> Variant:
     # Users often leave the frame rate at its default.
     fps = variant.boxes.fps * (log_uniform(random, 0.5, 2) if random.random() < 0.3 else 1)
     return Variant(Boxes(_sorted(replace(found, **moved(found.frames, found.boxes))), fps), labels)
+
+
+def _cluttered(variant: Variant, random: Random) -> Variant:
+    """Many weak boxes beside the good ones, most of them in crowds, as YOLOX gives. Each moves as its original does."""
+    boxes, count = variant.boxes, len(variant.boxes)
+    doubled = np.flatnonzero(random.random(count) < random.uniform(0.05, 0.5) * (0.5 + 2 * boxes.crowding))
+    strays = shaken_boxes(boxes.detections.boxes[doubled], log_uniform(random, 0.05, 0.25), random)
+    weakened = boxes.strengths[doubled] * random.uniform(0.1, 0.7, len(doubled))
+    variant = replace(variant, boxes=_selected(boxes, np.append(np.arange(count), doubled)))
+    scores = np.append(boxes.strengths, weakened).astype(np.float32)
+    variant = _with(variant, boxes=np.vstack([boxes.detections.boxes, strays]), scores=scores)
+    return replace(variant, boxes=_selected(variant.boxes, np.lexsort((-scores, variant.boxes.detections.frames))))
 
 
 def _rescored(variant: Variant, random: Random) -> Variant:
@@ -134,7 +151,8 @@ def _with(variant: Variant, **columns: Array) -> Variant:
 
 
 def _selected(boxes: Boxes, rows: Array) -> Boxes:
-    return replace(boxes, detections=boxes.detections.select(rows), looks=boxes.looks and boxes.looks.select(rows))
+    looks, carried = boxes.looks and boxes.looks.select(rows), boxes.carried and boxes.carried.select(rows)
+    return replace(boxes, detections=boxes.detections.select(rows), looks=looks, carried=carried)
 
 
 def _sorted(found: Detections) -> Detections:

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from jointmc.decode.carrying import ClusterSteps
 from jointmc.decode.stitching import WindowClusters, one_cluster_each, stitch
 from jointmc.graph.builders import Groups
 from jointmc.graph.cutting import Cutting, Weighting, Weightings
@@ -38,9 +37,3 @@ def test_a_detection_edge_joins_tracks_across_a_whole_window_by_its_weight(weigh
 def test_groups_that_must_stay_apart_never_share_a_cluster():
     groups, clusters = np.array([0, 1, -1, 0, 1]), np.array([2, 2, -1, 3, 2])
     assert one_cluster_each(groups, clusters, [np.array([5])]).tolist() == [2, 6, -1, 2, 6]
-
-
-def test_a_filled_box_follows_its_points_and_ends_on_the_next_detection():
-    steps = ClusterSteps(np.array([-1, *((1 << 32) + np.arange(2))]), np.array([[0, 0], [1, 4], [1, -4.0]]))
-    line, detected = np.array([[0, 0], [1, 0], [2, 0.0]]), np.array([True, False, True])
-    assert steps.detours(np.ones(3, int), np.arange(3), line, detected).tolist() == [[0, 0], [0, 4], [0, 0]]

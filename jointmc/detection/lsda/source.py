@@ -5,7 +5,7 @@ It stands in for LSDA (Hoffman et al. 2014), whose network cannot be had.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain
 from typing import Annotated, Any
 
 import cv2
@@ -107,11 +107,12 @@ class Lsda(BoxSource):
 
     def _views(self, video: Video) -> Iterator[tuple[Image, list[Image]]]:
         """Each frame, with the small images that are searched. The last frame's flow looks back."""
-        size = (SEARCH_WIDTH, max(SEARCH_WIDTH * video.height // video.width, 64))
-        frames = ((image, cv2.resize(image, size, interpolation=cv2.INTER_AREA)) for image in video.frames())
-        for index, (first, second) in enumerate(pairwise(frames), 2):
-            for (image, small), (_, other) in [(first, second), (second, first)][: 1 + (index == len(video))]:
-                yield image, [small, flow_image(small, other)] if self.use_flow else [small]
+        size, frames = (SEARCH_WIDTH, max(SEARCH_WIDTH * video.height // video.width, 64)), video.selection
+        later = video.read(range(frames.start + 1, min(frames[-1] + 2, video.whole_length), frames.step))
+        before_last = video.read(range(video.whole_length)[-2:][:1]) if frames[-1] + 1 == video.whole_length else ()
+        for image, other in zip(video.frames(), chain(later, before_last), strict=True):
+            small, other = (cv2.resize(one, size, interpolation=cv2.INTER_AREA) for one in (image, other))
+            yield image, [small, flow_image(small, other)] if self.use_flow else [small]
 
     def _propose(self, view: Image) -> tuple[Array, Array]:
         """The boxes and masks of distinct regions of a plausible size, the later merges first."""

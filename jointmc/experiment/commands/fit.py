@@ -1,6 +1,8 @@
 """`jointmc fit`: fits the potentials to labelled sequences, and scores each with the fits that left it out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,8 +10,9 @@ from msgspec import Meta
 
 from jointmc.core.config import convert
 from jointmc.core.errors import UserError
-from jointmc.core.labels import Sample
+from jointmc.core.labels import Labels, Sample
 from jointmc.core.parallel import libraries_on_one_thread
+from jointmc.core.video import Clip
 from jointmc.detection.source import NoDetector
 from jointmc.experiment.commands import run
 from jointmc.experiment.config import compose, samples_of
@@ -24,6 +27,8 @@ from jointmc.potentials.recognition import marks_of_labels
 from jointmc.potentials.scorer import Scorer
 from jointmc.training.fit import FitSettings, fit_potentials
 from jointmc.training.lessons import Source
+from jointmc.training.rendering import Stock
+from jointmc.training.staging import with_rendered_frames, with_simulated_detector
 
 FILE = "potentials.json"
 SHARED_KEYS = ("data_root", "cache_dir", "cache_limit_gb", "threads")
@@ -41,6 +46,10 @@ class FitRun:
     """False for masks that give several objects one value."""
     generated: bool = False
     """Generated video is never left out."""
+    simulated: bool = False
+    """True for video with masks, whose objects a simulated detector is to find."""
+    cutouts: str | None = None
+    """For boxes without frames: the settings of a dataset with masks, from whose pictures frames are rendered."""
 
 
 @dataclass(frozen=True)
@@ -86,16 +95,14 @@ def configured_runs(config: dict[str, Any]) -> list[tuple[FitRun, dict[str, Any]
 def sources_of(one: FitRun, config: dict[str, Any]) -> list[Source]:
     method = Method.from_config(config)
     method = method if one.detected else replace(method, detector=NoDetector())
+    make: Callable[[Clip, Labels, Method], Source | None] = with_simulated_detector if one.simulated else Source.of
+    if one.cutouts:
+        shared = {key: config[key] for key in SHARED_KEYS}
+        make = partial(with_rendered_frames, stock=Stock.of(samples_of(compose(shared | values_of(one.cutouts)))))
     loaded = (sample.load() for sample in samples_of(config))
-    return [
-        replace(
-            Source.of(clip, labels, method, one.weight, one.copies),
-            tells_apart=one.tells_apart,
-            is_generated=one.generated,
-        )
-        for clip, labels in loaded
-        if labels.tracks or labels.regions
-    ]
+    sources = (make(clip, labels, method) for clip, labels in loaded if labels.tracks or labels.regions)
+    traits = {"weight": one.weight, "copies": one.copies, "tells_apart": one.tells_apart, "is_generated": one.generated}
+    return [replace(source, **traits) for source in sources if source]  # type: ignore[arg-type]
 
 
 def _better_of(fits: Fits, method: Method, samples: list[Sample], notes: list[str]) -> Fits:
