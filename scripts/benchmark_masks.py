@@ -10,6 +10,7 @@ it out. On `fixed-camera`, three kinds of background subtraction are measured on
 import argparse
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
@@ -22,10 +23,12 @@ from jointmc.core.errors import UserError
 from jointmc.core.parallel import libraries_on_one_thread
 from jointmc.experiment.config import compose, samples_of
 from jointmc.experiment.overrides import values_of
+from jointmc.formats.mot import write_tracks
 from jointmc.metrics.masks import pixel_f
 from jointmc.metrics.scoring import overall, score_sequence
 from jointmc.pipeline.method import Method
 from jointmc.pipeline.sequence import run_sequence
+from jointmc.training.map_truth import boxes_of_regions
 
 SUBTRACTORS = {"MOG2": cv2.createBackgroundSubtractorMOG2, "KNN": cv2.createBackgroundSubtractorKNN}
 GREY_LEVELS = 256
@@ -141,9 +144,22 @@ def show_track_counts(title, config):
 
 
 show_davis = partial(show_figures, {"J": "dense_IoU", "boundary F": "dense_boundary_F"})
+
+
+def show_given_boxes(title, config):
+    """The boxes around the labelled masks stand for a perfect detector."""
+    with TemporaryDirectory() as folder:
+        for sample in samples_of(config):
+            clip, labels = sample.load()
+            write_tracks(Path(folder, f"{clip.name}.txt"), boxes_of_regions(labels, clip.video), clip.video)
+        detector = compose({"detector": "file", "detector.path": folder})["detector"]
+        show_davis(title, config | {"detector": detector})
+
+
 SUITES = {
     "davis-train": (show_davis, "dataset=folder"),
     "davis": (show_davis, "dataset=davis"),
+    "davis-boxes": (show_given_boxes, "dataset=davis"),
     "fixed-camera": (show_fixed_camera, "dataset=folder"),
     "animals": (show_animals, "dataset=folder"),
     "unlabelled": (show_track_counts, "dataset=folder"),

@@ -47,6 +47,9 @@ CASES = {
     "api-1080p": "dataset=video dataset.path={scratch}/1080p dataset.stop=60",
     **{name: f"{CAMPUS} detector={name}" for name in ("public", "dpm_tracklets", "deepmatching")},
     **{name: f"{CAMPUS} model={name}" for name in ("mce", "mce_det", "tracklets_traj", "mc", "mc_pp", "sc")},
+    "spider": "dataset=video dataset.path={data}/clips/animals/spider/video.mp4 export=minimal",
+    "davis-detr": "dataset=davis dataset.sequences=[dog,libby] detector=detr",
+    "davis-detr-sam": "dataset=davis dataset.sequences=[dog,libby] detector=detr detector.every=5 dense.refine=sam",
     "accurate": f"{CARS} flow=accurate",
     **{name: f"{CARS} detector={name}" for name in ("detr", "lsda")},
 }

@@ -44,8 +44,11 @@ SUITES = {name: (f"boxes/{name}", "det.txt") for name in BOX_SUITES} | {
     "mot15-frcnn": ("MOT15/train", "det_frcnn.txt"),
     "mot15-public": ("MOT15/train", "det.txt"),
 }
-MODELS = ("model=joint", "model=tracklets_traj", "model=mce_det", "model=boxes", "potentials=paper")
-RUNS_WITH_FRAMES = [(boxes, model) for boxes in ("frcnn", "public") for model in MODELS] + [("none", "model=mce")]
+ABLATION = ("model=joint", "edges.cross.weight=0", "model=boxes")
+MODELS = (*ABLATION, "model=tracklets_traj", "model=mce_det", "potentials=paper")
+RUNS_WITH_FRAMES = [(boxes, model) for boxes in ("frcnn", "public") for model in MODELS] + [
+    ("frcnn", f"detector.every={every} {model}") for every in (5, 10) for model in ABLATION
+]
 KEYS = ("HOTA", "DetA", "AssA", "MOTA", "IDF1", "IDs")
 ACF_SCALE = 100
 REPEATS = 10
@@ -140,7 +143,7 @@ def show_frames(peers, names):
     header("MOT15 with frames: boxes", "setting", *KEYS)
     for detector, setting in RUNS_WITH_FRAMES:
         with tempfile.TemporaryDirectory() as folder:
-            options = ["dataset=mot15", "dataset.split=train", f"detector={detector}", setting]
+            options = ["dataset=mot15", "dataset.split=train", f"detector={detector}", *setting.split()]
             options += ["potentials.leave_out=true", "export=minimal", f"hydra.run.dir={folder}"]
             run = subprocess.run([sys.executable, ROOT / "run.py", *options], capture_output=True, text=True)
             if run.returncode:

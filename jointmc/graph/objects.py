@@ -7,7 +7,7 @@ import numpy as np
 from jointmc.core.arrays import Array, rival_ends
 from jointmc.core.boxes import intersection
 from jointmc.features.groups import RegionGroups, object_features, pair_features
-from jointmc.features.table import Table
+from jointmc.features.table import Table, length
 from jointmc.graph.cutting import Cutting, kept_apart
 from jointmc.graph.doubts import doubts
 from jointmc.graph.edges import Edges
@@ -15,6 +15,8 @@ from jointmc.potentials.scorers import Scorers
 
 NO_ATTRACTION, STRAY_ATTRACTION = -6.0, -2.0
 STRAY_LOGIT = 1.0
+OWN_WAY, LASTING = 1.0, 0.3
+"""A difference in mean velocity, where the video's fast motion has about 2; and a share of the host's life."""
 LEAST_FAR_FRAMES = 3
 """Two groups that are far from each other in this many frames are two objects."""
 
@@ -60,7 +62,15 @@ def _without_strays(groups: RegionGroups, scorers: Scorers) -> Objects:
     logits = scorers.ask("tracks", groups, table | {"on_object": on_object, "attraction": attraction}) - doubts(table)
     has_host = (attraction > STRAY_ATTRACTION) & (logits[hosts] > STRAY_LOGIT)
     is_stray = (logits < STRAY_LOGIT) & (on_object > 0) & has_host
+    leaves = is_stray & _leaves(groups, hosts)
+    logits, is_stray = np.where(leaves, on_object, logits), is_stray & ~leaves
     return Objects(groups.merged(np.where(is_stray, hosts, rows)), logits[~is_stray])
+
+
+def _leaves(groups: RegionGroups, hosts: Array) -> Array:
+    """A part travels with its whole, at least on average over a good share of its life."""
+    velocities, lengths = np.array([groups.traits["later_x"], groups.traits["later_y"]]), groups.lives.lengths
+    return (length(velocities - velocities[:, hosts]) > OWN_WAY) & (lengths >= LASTING * lengths[hosts])
 
 
 def _strangers(groups: RegionGroups, edges: Edges) -> Array:
