@@ -2,6 +2,9 @@
 prior: 0.5
 # The spacing of the trajectories, in pixels.
 sampling: 8
+# A larger frame is seen as if shrunk to this many pixels, or less far where a detector's boxes are small. `sampling` and
+# the flow's size then count in the shrunken pixels; results are always in the frame's own. null: never.
+working_pixels: ${oc.select:potentials.working_pixels,null}
 # null: every core, or in a parallel sweep the job's share.
 threads: null
 # null: the platform's cache folder.

@@ -5,6 +5,8 @@ path: null
 # Runs each sequence with the fits that never saw it.
 leave_out: false
 limb_share: 0.6
+# The size of the frames that the scorers were fitted to: 854 x 480.
+working_pixels: 410000
 
 low:
   _target_: jointmc.graph.trajectories.LearnedTrajectoryEdges

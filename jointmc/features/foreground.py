@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import cv2
+import numba
 import numpy as np
 
 from jointmc.core.arrays import Array, rows_of
@@ -162,10 +163,19 @@ class _Context:
 
     def _summed(self, pairs: Array, weights: Array, values: Array) -> Array:
         """Each trajectory's weighted sum of its partners' values."""
-        a, b = pairs.T
-        return np.bincount(a, weights * values[b], self.count) + np.bincount(b, weights * values[a], self.count)
+        return _sums_over_partners(pairs, weights.astype(np.float32, copy=False), values.astype(np.float64))
 
     def _colour_evidence(self, on_object: Array, elsewhere: Array) -> Array:
         """The log likelihood ratio of each trajectory's colours."""
         counts = (colour_counts(self.colours, np.repeat(one * self.lengths, SAMPLES)) for one in (on_object, elsewhere))
         return colour_evidence(*counts)[self.colours].mean(axis=1)
+
+
+@numba.njit(cache=True, nogil=True)
+def _sums_over_partners(pairs: Array, weights: Array, values: Array) -> Array:
+    sums = np.zeros(len(values))
+    for row in range(len(pairs)):
+        one, other = pairs[row, 0], pairs[row, 1]
+        sums[one] += weights[row] * values[other]
+        sums[other] += weights[row] * values[one]
+    return sums

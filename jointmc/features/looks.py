@@ -1,7 +1,7 @@
 """What the frames and the trajectories show inside each detection."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numba
@@ -44,13 +44,14 @@ class Looks:
 def describe_looks(
     detections: Detections, masked: Masked | None, video: Video, points: Iterable[Array], sampling: int, threads: int
 ) -> Looks:
-    """`points` streams every frame's POINT array; there is at least one detection."""
+    """`points` streams every frame's POINT array; there is at least one detection. The images may be shrunk."""
 
     def describe(frame: tuple[int, int, Image, Array]) -> tuple[Array, ...]:
         start, stop, image, tracked = frame
         here = detections.select(np.arange(start, stop))
         here = masked(here) if masked else here
-        return _colours(here, image), *_sketches(here, tracked, video, sampling)
+        in_image = replace(here, boxes=here.boxes * np.float32(image.shape[1] / video.width))
+        return _colours(in_image, image), *_sketches(here, tracked, video, sampling)
 
     bounds = np.searchsorted(detections.frames, np.arange(len(video) + 1))
     frames = zip(bounds, bounds[1:], progress(video.frames(), "box colours", len(video)), points, strict=False)

@@ -11,6 +11,8 @@ import numpy as np
 
 from jointmc.core.arrays import Array, Image
 from jointmc.core.images import Size, resized
+from jointmc.core.video import Video
+from jointmc.motion.pictures import detail_size, keeps_pictures, packed_picture
 
 UNSEEN_CHANGE = 5
 """Grey levels. A frame that differs nowhere by more repeats the one before it."""
@@ -25,6 +27,8 @@ THUMBNAIL = (32, 24)
 @dataclass(frozen=True)
 class Frame:
     image: Image
+    picture: Array | None = None
+    """Its packed picture, in a video that keeps them."""
 
     @cached_property
     def grey(self) -> Array:
@@ -42,8 +46,13 @@ class Frame:
         return cv2.merge([cv2.cvtColor(self.image, cv2.COLOR_BGR2Lab), texture])
 
 
-def working_frames(images: Iterable[Image], size: Size) -> Iterator[Frame]:
-    return (Frame(resized(image, size)) for image in images)
+def working_frames(video: Video, size: Size) -> Iterator[Frame]:
+    for image in video.frames():
+        if keeps_pictures(video):
+            picture = resized(image, detail_size(video))
+            yield Frame(resized(picture if size[0] <= picture.shape[1] else image, size), packed_picture(picture))
+        else:
+            yield Frame(resized(image, size))
 
 
 def with_repeats(frames: Iterator[Frame]) -> Iterator[Frame]:

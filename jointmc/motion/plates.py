@@ -12,9 +12,9 @@ import numpy as np
 from jointmc.core.arrays import Array, Image
 from jointmc.core.images import Size, resized, size_of, size_within
 from jointmc.core.video import Video
+from jointmc.motion.pictures import detail_size
 from jointmc.motion.steadying import STILL, WORKING_PIXELS, Steadier
 
-DETAIL_PIXELS = 960 * 540
 SAMPLES = 32
 """Of a short video. A longer one is sampled once a second, and has a plate for every MOST_SAMPLES of them."""
 MOST_SAMPLES, LEAST_SAMPLES = 64, 8
@@ -52,10 +52,6 @@ class Plate:
     @cached_property
     def usual_noise(self) -> float:
         return _usual(self.noise)
-
-
-def detail_size(video: Video) -> Size:
-    return size_within(video.width, video.height, DETAIL_PIXELS)
 
 
 def find_plates(video: Video, steps: Array) -> Iterator[Plate]:

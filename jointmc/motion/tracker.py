@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, pairwise
 from typing import Annotated
 
@@ -19,6 +20,7 @@ from jointmc.motion.camera import Scenery, describe_scenery
 from jointmc.motion.flow import FlowSource
 from jointmc.motion.frames import Frame, with_repeats, working_frames
 from jointmc.motion.points import CUES, POINT, STEP
+from jointmc.motion.stillness import flows_where_changed
 from jointmc.motion.views import View, grid_of
 
 NonNegative = Annotated[float, Meta(ge=0)]
@@ -45,6 +47,7 @@ class Tracked:
     step: Array
     view: View | None
     """None where the next frame repeats this one: a run of equal frames has its view in the last."""
+    picture: Array | None
 
 
 @dataclass(frozen=True)
@@ -76,12 +79,14 @@ def track_points(
         index, (first, second) = job
         if first is second:
             return None
-        forward, backward = flow.between(first.grey, second.grey, files[2 * index : 2 * index + 2])
+        between = partial(flow.between, files=files[2 * index : 2 * index + 2])
+        greys = first.grey, second.grey
+        forward, backward = between(*greys) if files else flows_where_changed(*greys, between)
         scenery = describe_scenery(forward, video.width, video.height)
         view = View.of(first.lab, forward, backward, scenery.maps, grid)
         return _Step(first, second, forward, backward, scenery, view)
 
-    frames = working_frames(video.frames(), size)
+    frames = working_frames(video, size)
     # Stored flow joins neighbouring frames, so it cannot pass over one.
     frames = frames if files else with_repeats(frames)
     start = next(frames)
@@ -114,13 +119,13 @@ def track_points(
         points["id"][len(alive) :] = np.arange(next_id, next_id + born)
         next_id += born
         points["lab"] = _at(step.first.lab, points["xy"], video.width, video.height)
-        yield Tracked(points, _summary(step, cut, repeat=not measured), step.view)
+        yield Tracked(points, _summary(step, cut, repeat=not measured), step.view, step.first.picture)
         alive = points[survives]
         alive["xy"] = moved[survives]
         alive["lab"] = _at(step.second.lab, alive["xy"], video.width, video.height)
     last = _Step.at_rest(step.second, step.scenery)
     view = View.of(last.first.lab, last.forward, last.backward, last.scenery.maps, grid)
-    yield Tracked(alive, _summary(step, cut=False, repeat=False), view)
+    yield Tracked(alive, _summary(step, cut=False, repeat=False), view, last.first.picture)
 
 
 def _summary(step: _Step, cut: bool, repeat: bool) -> Array:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from jointmc.core.arrays import Array
+from jointmc.core.detections import Detections
 from jointmc.core.video import Clip
 from jointmc.decode.key_masks import KeyMasks
 from jointmc.graph.windows import Window
@@ -17,6 +18,7 @@ from jointmc.pipeline.limits import refuse_if_too_large
 from jointmc.pipeline.method import Method
 from jointmc.pipeline.refining import refined
 from jointmc.pipeline.result import Result
+from jointmc.pipeline.scale import at_working_size
 from jointmc.pipeline.solving import JointLevel
 from jointmc.pipeline.stages import Stages
 from jointmc.pipeline.stored import Points, WindowEdges
@@ -26,7 +28,7 @@ from jointmc.potentials.scorers import Scorers
 
 def run_sequence(clip: Clip, method: Method, marks: Sequence[Array] = (), cached: bool = True) -> Result:
     """`marks` are further hashes by which the potentials may recognise a video that they were fitted to."""
-    refuse_if_too_large(clip, method)
+    refuse_if_too_large(clip, at_working_size(method, clip.video, Detections.empty()))
     # A detector's boxes and stored flow are those of the whole frame.
     by_own_motion = not (method.has_detector_for(clip) or method.flow.inputs(clip))
     if by_own_motion and (picture := find_picture(clip.video)):
@@ -40,6 +42,9 @@ def _run(clip: Clip, method: Method, marks: Sequence[Array], cached: bool) -> Re
     with _timed(seconds, "detect"):
         detected = stages.detect()
         scorers = method.scorers_for(clip, detected.proposals.detections, marks)
+    stages = stages.scaled_to(detected)
+    method = stages.method
+    refuse_if_too_large(clip, method)
     with _timed(seconds, "trajectories"):
         points = stages.track_points()
     if points and method.finds_objects_in(clip):

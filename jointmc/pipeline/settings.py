@@ -18,6 +18,7 @@ GIGABYTE = 10**9
 @dataclass(frozen=True)
 class _Given:
     sampling: Annotated[int, Meta(ge=1, le=256)]
+    working_pixels: Annotated[int, Meta(ge=10_000)] | None
     threads: Annotated[int, Meta(ge=1, le=1024)] | None
     cache_dir: str | int | None
     cache_limit_gb: Annotated[float, Meta(ge=0)]
@@ -28,6 +29,7 @@ class _Given:
 class Settings:
     prior: float
     sampling: int
+    working_pixels: int | None
     threads: int
     cache_dir: Path
     cache_limit: float
@@ -47,6 +49,7 @@ class Settings:
         return Settings(
             prior,
             given.sampling,
+            given.working_pixels,
             given.threads or available_cores(),
             folder.expanduser(),
             given.cache_limit_gb * GIGABYTE,

@@ -29,6 +29,7 @@ from jointmc.pipeline.cache import Cache, NamedArrays, Stored, Unstored
 from jointmc.pipeline.limits import refuse_if_disk_is_short, windows_at_once
 from jointmc.pipeline.method import Method
 from jointmc.pipeline.outlining import Outliner
+from jointmc.pipeline.scale import at_working_size
 from jointmc.pipeline.sightings import SeenWindow, Sightings
 from jointmc.pipeline.stored import Detected, Points, WindowEdges
 from jointmc.potentials.scorers import Scorers
@@ -65,6 +66,9 @@ class Stages:
             links = Links(str(kind), entry["pairs"], entry["features"], tuple(entry["feature_names"].tolist()))
         return Detected(Proposals(detections, entry["members"], links, float(entry["cross_weight"])), entry.key)
 
+    def scaled_to(self, detected: Detected) -> "Stages":
+        return replace(self, method=at_working_size(self.method, self.clip.video, detected.proposals.detections))
+
     def track_points(self) -> Points | None:
         """None for a model that reads no frames."""
         clip, method, settings = self.clip, self.method, self.method.settings
@@ -78,6 +82,7 @@ class Stages:
             for frame, one in enumerate(tracked):
                 steps[frame] = one.step
                 yield str(frame), one.points
+                yield from [(f"{frame}/picture", one.picture)] if one.picture is not None else []
                 yield from ((f"{frame}/{name}", array) for name, array in (vars(one.view) if one.view else {}).items())
             yield "steps", steps
 
@@ -87,7 +92,7 @@ class Stages:
         return Points(entry, entry["steps"], clip.video, settings.sampling)
 
     def backgrounds(self, points: Points) -> Backgrounds:
-        compute = partial(Backgrounds.arrays_of, self.clip.video, points.steps, self.method.settings.threads)
+        compute = partial(Backgrounds.arrays_of, points.in_detail, points.steps, self.method.settings.threads)
         return Backgrounds(self._entry("backgrounds", ("motion", "pipeline/backgrounds.py"), points.key, compute))
 
     def describe_boxes(self, detected: Detected, points: Points | None, masked: Masked | None = None) -> Boxes:
@@ -101,7 +106,7 @@ class Stages:
         def compute() -> NamedArrays:
             tracked = map(points.in_frame, range(len(video)))
             return vars(
-                describe_looks(detections, masked, video, tracked, points.sampling, self.method.settings.threads)
+                describe_looks(detections, masked, points.in_detail, tracked, points.sampling, self.method.settings.threads)
             ).items()
 
         entry = self._entry("looks", ("features/looks.py", "features/spatial.py"), (detected.key, points.key), compute)

@@ -13,6 +13,7 @@ from jointmc.features.boxes import Camera
 from jointmc.graph.builders import LowLevel
 from jointmc.graph.edges import Edges
 from jointmc.graph.windows import Window
+from jointmc.motion.pictures import read_in_detail
 from jointmc.motion.points import Motion, gather, shown_frames
 from jointmc.motion.views import View, grid_of
 from jointmc.pipeline.cache import NamedArrays, Stored
@@ -34,6 +35,11 @@ class Points:
     @property
     def key(self) -> str:
         return self.entry.key
+
+    @cached_property
+    def in_detail(self) -> Video:
+        entry = self.entry
+        return read_in_detail(self.video, lambda frame: entry[f"{frame}/picture"])
 
     def in_frame(self, frame: int) -> Array:
         return self.entry[str(frame)]

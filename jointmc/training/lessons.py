@@ -74,10 +74,11 @@ class Source:
 
     @staticmethod
     def of(clip: Clip, labels: Labels, method: Method) -> "Source":
-        stages = Stages(clip, method)
-        detected, points = stages.detect(), stages.track_points()
+        detected = Stages(clip, method).detect()
+        stages = Stages(clip, method).scaled_to(detected)
+        points = stages.track_points()
         boxes = stages.with_carried(stages.describe_boxes(detected, points), detected, points)
-        return Source(clip, labels, method, detected, points, boxes)
+        return Source(clip, labels, stages.method, detected, points, boxes)
 
     @property
     def stages(self) -> Stages:

@@ -1,7 +1,7 @@
 import numpy as np
 
 from jointmc.formats.video import video_of_arrays
-from jointmc.motion.frames import with_repeats, working_frames
+from jointmc.motion.frames import Frame, with_repeats
 from jointmc.motion.plates import difference, find_plates
 from jointmc.motion.points import STEP
 from tests.scenes import arena, moving_squares, path, texture
@@ -37,6 +37,6 @@ def test_a_sweeping_camera_has_no_plate_and_each_shot_its_own():
 def test_copies_and_flashes_repeat_the_frame_before_but_a_cut_does_not():
     a, b, c = moving_squares(length=3).frames
     other, white = texture(240, 176, 9, tint=(90, 90, 90)), np.full_like(a, 255)
-    frames = list(with_repeats(working_frames([a, a, b, white, c, other, other, other], (240, 176))))
+    frames = list(with_repeats(map(Frame, [a, a, b, white, c, other, other, other])))
     repeats = [frames[number] is frames[number - 1] for number in range(1, len(frames))]
     assert repeats == [True, False, True, False, False, True, True]
