@@ -4,7 +4,7 @@ defaults:
   - _self_
 
 start: nothing
-rounds: 3
+rounds: 2
 folds: 3
 only: [parts, objects, tracks]
 runs:

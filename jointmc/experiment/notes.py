@@ -10,6 +10,7 @@ NOTES = {
 STAND_INS = {
     ("flow", "default"): "DIS optical flow stands in for LDOF.",
     ("flow", "fast"): "DIS optical flow, at its fast setting, stands in for LDOF.",
+    ("flow", "fine"): "DIS optical flow, at its fine setting, stands in for LDOF.",
     ("flow", "accurate"): "DeepFlow stands in for LDOF.",
     ("model", "sc"): "SC is this project's spectral clustering after Ochs, Malik and Brox, not their program.",
     ("scene", "pedestrians"): "The mean of the MOTS20-05 masks stands in for the pedestrian shape prior.",
