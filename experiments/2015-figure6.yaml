@@ -1,6 +1,6 @@
 title: "2015, figure 6: boundaries and volumes on VSB100"
 kind: curves
-settings: potentials=paper potentials.leave_out=true export=minimal sampling=4
+settings: potentials=paper flow=fine potentials.leave_out=true export=minimal sampling=4
 priors: [0.2, 0.3, 0.4, 0.5, 0.6, 0.7]
 panels: [{x: BPR_R, y: BPR_P}, {x: VPR_R, y: VPR_P}]
 columns: [BPR_P, BPR_R, BPR_F, VPR_P, VPR_R, VPR_F]

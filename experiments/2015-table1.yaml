@@ -1,6 +1,6 @@
 title: "2015, table 1: motion segmentation on FBMS-59"
 kind: table
-settings: potentials=paper potentials.leave_out=true export=minimal
+settings: potentials=paper flow=fine potentials.leave_out=true export=minimal
 columns: [D, P, R, F, O, O_total, dense_P, dense_R, dense_F]
 ranked_by: F
 ranking: [MCe (8), MC (8), SC (8)]

@@ -1,6 +1,6 @@
 title: "2015, table 2: seconds per sequence on FBMS-59"
 kind: table
-settings: potentials=paper potentials.leave_out=true export=minimal threads=1
+settings: potentials=paper flow=fine potentials.leave_out=true export=minimal threads=1
 cold: true
 columns: [seconds, seconds_std]
 rows:

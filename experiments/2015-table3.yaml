@@ -1,6 +1,6 @@
 title: "2015, table 3: the heuristic against the exact solver"
 kind: table
-settings: potentials=paper potentials.leave_out=true export=minimal model=mce
+settings: potentials=paper flow=fine potentials.leave_out=true export=minimal model=mce
 columns: [P, R, F, O, O_total, VI, energy, lower_bound]
 rows:
   MCe+ILP: solver=ilp solver.gap=0.5 solver.time_limit=60

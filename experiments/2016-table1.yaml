@@ -1,6 +1,6 @@
 title: "2016, table 1: motion segmentation on FBMS-59"
 kind: table
-settings: potentials=paper potentials.leave_out=true export=minimal
+settings: potentials=paper flow=fine potentials.leave_out=true export=minimal
 columns: [D, P, R, F, O, O_total]
 ranked_by: F
 ranking: [Joint (Faster R-CNN), Joint (DETR), Joint (LSDA), MCe, SC]

@@ -1,6 +1,6 @@
 title: "2016, table 2: motion segmentation of pedestrians"
 kind: table
-settings: potentials=paper potentials.leave_out=true export=minimal detector=dpm_tracklets
+settings: potentials=paper flow=fine potentials.leave_out=true export=minimal detector=dpm_tracklets
 model_labelled: true
 columns: [D, P, R, F, O, O_total]
 ranked_by: F

@@ -1,6 +1,6 @@
 title: "2016, table 3: tracking with DPM tracklets"
 kind: table
-settings: potentials=paper potentials.leave_out=true export=minimal detector=dpm_tracklets
+settings: potentials=paper flow=fine potentials.leave_out=true export=minimal detector=dpm_tracklets
 columns: [Rcll, Prcsn, FAR, GT, MT, PT, ML, FP, FN, IDs, FM, MOTA, MOTP, MOTAL]
 ranked_by: MOTA
 ranking: [Joint, Tracklets + traj., MCe + det.]

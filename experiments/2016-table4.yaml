@@ -1,6 +1,6 @@
 title: "2016, table 4: tracking on 2D MOT 2015"
 kind: table
-settings: potentials=paper potentials.leave_out=true export=minimal detector=deepmatching
+settings: potentials=paper flow=fine potentials.leave_out=true export=minimal detector=deepmatching
 columns: [FAR, GT, MT, ML, FP, FN, IDs, FM, MOTA, MOTP, HOTA]
 rows:
   Joint: model=joint

@@ -15,67 +15,85 @@ import sys
 import time
 from collections import Counter
 from functools import cache
-from itertools import cycle, islice, pairwise
+from itertools import chain, cycle, islice, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import cv2
+import numpy as np
 
-from jointmc.core.config import build
-from jointmc.experiment.config import compose
+from jointmc.experiment.config import compose, samples_of
 from jointmc.experiment.overrides import values_of, words_of
+from jointmc.formats.h264 import h264_writer
+from jointmc.training.map_truth import boxes_of_regions
 
 YARDSTICK_PAIRS = 8
 MOT = "dataset=mot15 dataset.split=train detector=frcnn"
-PETS = "dataset=mot15 dataset.sequences=PETS09-S2L1 detector=frcnn export=minimal"
 CAMPUS = "dataset=tud dataset.sequences=TUD-Campus export=minimal"
 CARS = "dataset=fbms59 dataset.sequences=cars1 export=minimal"
+LARGE = "dataset=video dataset.path={scratch}/1080p.mp4"
+SPIDER = "dataset=video dataset.path={data}/clips/animals/spider/video.mp4"
+BOXED = "detector=file detector.path={scratch}/1080p.txt"
 CASES = {
+    "1080p-moving": f"{LARGE} export=minimal",
+    "1080p-moving-cached": f"{LARGE} export=minimal prior=0.6",
+    "1080p-moving-full": LARGE,
+    "1080p-boxes": f"{LARGE} {BOXED} export=minimal",
+    "1080p-still": f"{SPIDER} export=minimal",
+    "1080p-still-full": SPIDER,
+    "4k": "dataset=video dataset.path={scratch}/4k.mp4 export=minimal",
+    "api-1080p": f"{LARGE} dataset.stop=60",
     "davis": "dataset=davis export=minimal",
+    "davis-cached": "dataset=davis export=minimal prior=0.6",
     "davis-fast": "dataset=davis export=minimal flow=fast",
     "davis-full": "dataset=davis",
+    "api": "dataset=video dataset.path={data}/DAVIS/JPEGImages/480p/dog",
     "fbms-paper": "dataset=fbms59 dataset.split=test model=mce potentials=paper",
     "mot": f"{MOT} export=minimal",
+    "mot-cached": f"{MOT} export=minimal prior=0.6",
     "mot-full": MOT,
     "mot-boxes": f"{MOT} model=boxes export=minimal",
-    "pets": PETS,
-    "pets-cached": f"{PETS} prior=0.6",
-    "1080p-60": "dataset=video dataset.path={scratch}/1080p dataset.stop=60 export=minimal",
-    "1080p-600": "dataset=video dataset.path={scratch}/1080p export=minimal",
-    "1080p-60-full": "dataset=video dataset.path={scratch}/1080p dataset.stop=60",
-    "api": "dataset=video dataset.path={data}/DAVIS/JPEGImages/480p/dog",
-    "api-1080p": "dataset=video dataset.path={scratch}/1080p dataset.stop=60",
+    "2000-frames": "dataset=video dataset.path={scratch}/long.mp4 dataset.stop=2000 export=minimal",
+    "20000-frames": "dataset=video dataset.path={scratch}/long.mp4 export=minimal",
     **{name: f"{CAMPUS} detector={name}" for name in ("public", "dpm_tracklets", "deepmatching")},
     **{name: f"{CAMPUS} model={name}" for name in ("mce", "mce_det", "tracklets_traj", "mc", "mc_pp", "sc")},
-    "spider": "dataset=video dataset.path={data}/clips/animals/spider/video.mp4 export=minimal",
     "davis-detr": "dataset=davis dataset.sequences=[dog,libby] detector=detr",
     "davis-detr-sam": "dataset=davis dataset.sequences=[dog,libby] detector=detr detector.every=5 dense.refine=sam",
     "accurate": f"{CARS} flow=accurate",
     **{name: f"{CARS} detector={name}" for name in ("detr", "lsda")},
 }
+CLIPS = {"1080p": ((1920, 1080), 300), "4k": ((3840, 2160), 300), "long": ((320, 180), 20_000)}
 API = (
     "import sys; from jointmc.api import track; track(sys.argv[1], stop=int(sys.argv[2]), cache_dir=sys.argv[3]).tracks"
 )
 
 
-def write_1080p(folder, data):
-    """An enlarged DAVIS sequence, played back and forth."""
-    files = sorted((data / "DAVIS/JPEGImages/480p/horsejump-high").iterdir())
-    frames = [cv2.imencode(".jpg", cv2.resize(cv2.imread(str(file)), (1920, 1080)))[1] for file in files]
-    folder.mkdir()
-    for number, frame in enumerate(islice(cycle(frames + frames[-2:0:-1]), 600)):
-        (folder / f"{number:04d}.jpg").write_bytes(frame)
+def write_clip(name, scratch):
+    """A DAVIS sequence at another size, played back and forth, and the boxes of its labels."""
+    (width, height), length = CLIPS[name]
+    clip, labels = samples_of(compose({"dataset": "davis", "dataset.sequences": "horsejump-high"}))[0].load()
+    frames = [cv2.resize(image, (width, height)) for image in clip.video.frames()]
+    order = list(islice(cycle([*range(len(frames)), *range(len(frames) - 2, 0, -1)]), length))
+    with h264_writer(scratch / f"{name}.mp4", width, height, 25) as write:
+        for frame in order:
+            write(frames[frame])
+    boxes = boxes_of_regions(labels, clip.video).boxes[order] * width / clip.video.width
+    rows = np.column_stack([np.arange(length) + 1, np.full(length, -1), boxes])
+    np.savetxt(scratch / f"{name}.txt", rows, "%g", ",")
 
 
 @cache
 def yardstick(dataset_line):
     config, seconds = compose(values_of(dataset_line)), 0.0
     cv2.setNumThreads(1)
-    for sample in build(config["dataset"], "dataset").samples(Path(config["data_root"]), Path()):
+    for sample in samples_of(config):
         video, dis = sample.load()[0].video, cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
         frames = video.selection[len(video) // 3 :][: YARDSTICK_PAIRS + 1]
+        greys = (cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) for image in video.read(frames))
+        # Reaching the first frame of a video file may take many others.
+        start = next(greys)
         started = time.process_time()
-        for first, second in pairwise(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) for image in video.read(frames)):
+        for first, second in pairwise(chain([start], greys)):
             dis.calc(first, second, None), dis.calc(second, first, None)
         seconds += (time.process_time() - started) / (len(frames) - 1) * (len(video) - 1)
     return seconds
@@ -118,7 +136,9 @@ def main():
     os.environ["JOINTMC_DATA"] = str(data)
     with TemporaryDirectory() as folder:
         scratch, program = Path(folder), [sys.executable, Path("run.py").absolute()]
-        write_1080p(scratch / "1080p", data)
+        for clip in CLIPS:
+            if any(f"/{clip}.mp4" in CASES[name] for name in names):
+                write_clip(clip, scratch)
         for warm_up in ("potentials=paper", "potentials=learned"):
             measured([*program, warm_up, f"cache_dir={scratch}/caches/demo"], scratch)
         for words in ("--help", "prior=2"):

@@ -26,13 +26,12 @@ import numpy as np
 from peer_tuning import GRID, PEERS, figures_of, peers_in
 
 from jointmc.core.arrays import Array
-from jointmc.core.config import build
 from jointmc.core.labels import Labels
 from jointmc.core.parallel import libraries_on_one_thread
 from jointmc.core.tracks import Tracks
 from jointmc.core.video import Video
 from jointmc.detection.nodes import drop_unusable
-from jointmc.experiment.config import compose
+from jointmc.experiment.config import compose, samples_of
 from jointmc.formats.mot import read_boxes
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -66,9 +65,8 @@ class Sequence:
 def load_suite(name):
     folder, detections = SUITES[name]
     data_root = Path(os.environ.get("JOINTMC_DATA", "data"))
-    dataset = build(compose({"dataset": "folder", "dataset.path": data_root / folder})["dataset"], "dataset")
     suite = []
-    for sample in dataset.samples(data_root, Path()):
+    for sample in samples_of(compose({"dataset": "folder", "dataset.path": data_root / folder})):
         clip, labels = sample.load()
         found = drop_unusable(read_boxes(clip.folder / "det" / detections, clip.video), clip.video)
         # The peers expect scores up to 1.

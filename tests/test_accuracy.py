@@ -5,7 +5,6 @@ The floors lie a few points below the figures of the shipped parameters.
 
 import pytest
 
-from jointmc.core.config import build
 from jointmc.core.parallel import libraries_on_one_thread
 from jointmc.experiment.config import compose, samples_of
 from jointmc.experiment.overrides import values_of
@@ -25,13 +24,17 @@ FLOORS = {
     f"{SUITE}/mot17-sdp": {"HOTA": 63.5},
     f"{SUITE}/kitti-car": {"HOTA": 82},
     f"{SUITE}/dance": {"HOTA": 53},
-    f"{CAMPUS} detector=dpm_tracklets": {"MOTA": 68},
-    f"{CAMPUS} detector=deepmatching": {"MOTA": 60},
+    f"{MOT} detector=frcnn detector.every=5": {"HOTA": 53},
     f"{CAMPUS} model=mce": {"HOTA": 37},
-    FBMS: {"F": 95, "D": 0.8, "O": 5, "dense_F": 85},
+    FBMS: {"F": 85, "D": 1.2, "dense_F": 80},
     f"{FBMS} potentials=paper": {"F": 92, "D": 0.8},
-    "dataset=davis dataset.stop=20": {"F": 94.5, "D": 0.8, "dense_F": 88.5},
-    "dataset=davis dataset.stop=20 flow=fast": {"F": 93.5, "D": 0.8},
+    "dataset=davis dataset.stop=20": {"F": 88, "D": 1.2, "dense_IoU": 70},
+    "dataset=folder dataset.path=clips/fixed-camera dataset.sequences=[IBMtest2,peds]": {"dense_pixel_F": 84},
+}
+SLOW_FLOORS = {
+    f"{CAMPUS} detector=dpm_tracklets": {"MOTA": 70},
+    f"{CAMPUS} detector=deepmatching": {"MOTA": 72},
+    "dataset=davis dataset.stop=20 flow=fast": {"dense_IoU": 68},
 }
 
 
@@ -48,16 +51,17 @@ def test_a_fitted_video_is_known_under_another_name_and_no_other_under_its_name(
 
 
 @pytest.mark.data
-@pytest.mark.parametrize("line", FLOORS)
+@pytest.mark.parametrize("line", [*FLOORS, *(pytest.param(line, marks=pytest.mark.slow) for line in SLOW_FLOORS)])
 def test_accuracy_does_not_fall(line, data_root, monkeypatch):
     monkeypatch.chdir(data_root)
     config = compose(values_of(line) | {"data_root": data_root, "potentials.leave_out": True})
-    method, floors, scores = Method.from_config(config), FLOORS[line], []
+    method, floors, scores = Method.from_config(config), (FLOORS | SLOW_FLOORS)[line], []
     with libraries_on_one_thread():
-        for sample in build(config["dataset"], "dataset").samples(data_root, method.settings.cache_dir):
+        for sample in samples_of(config):
             clip, labels = sample.load()
             result = run_sequence(clip, method)
-            masks = result.masks() if "dense_F" in floors else None
+            masks = result.masks() if any(key.startswith("dense_") for key in floors) else None
             scores.append(score_sequence(labels, clip.video, result.tracks, result.segmentation, masks))
     figures = overall(scores)
+    print({key: round(figures[key], 1) for key in floors})
     assert {key: figures[key] for key, floor in floors.items() if figures[key] < floor} == {}

@@ -1,6 +1,7 @@
 """The commands and the code that the docs show."""
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -12,16 +13,26 @@ import pytest
 
 from tests.conftest import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+def steps(page, extras=()):
+    """Its `jointmc` commands and its Python code, in order. Code that needs a further package names it."""
+    for language, needs, block in re.findall(r"```(sh|python) ?(\w*)\n(.*?)```", page.read_text(), re.DOTALL):
+        if language == "python":
+            yield from [["python", "-c", block]] if needs in ("", *extras) else []
+        else:
+            lines = (shlex.split(line, comments=True) for line in block.splitlines())
+            yield from (["jointmc", *words[1:]] for words in lines if words and words[0].endswith("jointmc"))
 
 
-def commands(page):
-    lines = (shlex.split(line, comments=True) for block in blocks(page, "sh") for line in block.splitlines())
-    return [words[1:] for words in lines if words and words[0].endswith("jointmc")]
+def follow(page, folder, programs, environment, extras=()):
+    for program, *arguments in steps(page, extras):
+        done = subprocess.run(
+            [*programs[program], *arguments], cwd=folder, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr[-3000:]
+        assert done.stdout or program == "python"
 
 
 def write_yolo_and_coco(rows, folder):
@@ -35,10 +46,9 @@ def write_yolo_and_coco(rows, folder):
     (folder / "results.json").write_text(json.dumps(results))
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if commands(page) or blocks(page, "python")], ids=lambda p: p.name
-)
-def test_what_a_page_shows_works(page, jointmc, scene, sequence, all_datasets, tmp_path):
+@pytest.fixture
+def folder(scene, sequence, tmp_path):
+    """With the files that the pages name."""
     shutil.copytree(sequence / "img1", tmp_path / "frames")
     for name in ("boxes.txt", "labels.txt"):
         shutil.copy(sequence / "gt/gt.txt", tmp_path / name)
@@ -50,10 +60,30 @@ def test_what_a_page_shows_works(page, jointmc, scene, sequence, all_datasets, t
     shutil.copy(tmp_path / "clip.mp4", tmp_path / "clips")
     shutil.copytree(sequence, tmp_path / "boxes/val/squares", ignore=shutil.ignore_patterns("img1", "masks"))
     write_yolo_and_coco(scene.rows, tmp_path)
-    for arguments in commands(page):
-        assert jointmc(*arguments, JOINTMC_DATA=str(all_datasets)).stdout
-    for code in blocks(page, "python"):
-        subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True, capture_output=True)
+    return tmp_path
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if any(steps(page))], ids=lambda page: page.name)
+def test_what_a_page_shows_works(page, folder, all_datasets):
+    programs = {"python": [sys.executable], "jointmc": [sys.executable, ROOT / "run.py"]}
+    follow(page, folder, programs, os.environ | {"JOINTMC_DATA": str(all_datasets)})
+
+
+@pytest.fixture(scope="module")
+def clean_environment(tmp_path_factory):
+    """The wheel, and supervision with the OpenCV that it brings."""
+    root = tmp_path_factory.mktemp("clean")
+    subprocess.run([sys.executable, "-m", "venv", root], check=True)
+    subprocess.run([root / "bin/pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", root, ROOT], check=True)
+    for packages in (root.glob("*.whl"), ["supervision"]):
+        subprocess.run([root / "bin/pip", "install", "--quiet", "--no-compile", *packages], check=True)
+    return {name: [root / "bin" / name] for name in ("python", "jointmc")}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", sorted((ROOT / "docs/guides").iterdir()), ids=lambda page: page.name)
+def test_a_guide_works_from_a_wheel(page, folder, clean_environment):
+    follow(page, folder, clean_environment, os.environ, extras=["supervision"])
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "experiments/README.md"], ids=lambda p: str(p.relative_to(ROOT)))

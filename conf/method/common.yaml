@@ -5,6 +5,10 @@ sampling: 8
 # A larger frame is seen as if shrunk to this many pixels, or less far where a detector's boxes are small. `sampling` and
 # the flow's size then count in the shrunken pixels; results are always in the frame's own. null: never.
 working_pixels: ${oc.select:potentials.working_pixels,null}
+# Your own point trajectories: a table with the columns trajectory, frame, x, y, or a folder with NAME.csv for each sequence.
+trajectories: null
+# One vector for each row of a table of stored boxes: a .npy or .csv file, or a folder with one for each sequence.
+embeddings: null
 # null: every core, or in a parallel sweep the job's share.
 threads: null
 # null: the platform's cache folder.

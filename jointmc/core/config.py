@@ -2,16 +2,19 @@
 
 import pkgutil
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 
 from jointmc.core.errors import UserError
 
-T = TypeVar("T")
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Positive = Annotated[float, msgspec.Meta(gt=0)]
+Count = Annotated[int, msgspec.Meta(ge=1)]
+"""The limits that many settings share."""
 
 
-def convert(node: Mapping[str, Any], kind: type[T], path: str) -> T:
+def convert[T](node: Mapping[str, Any], kind: type[T], path: str) -> T:
     """Checks the values against the field annotations, `msgspec.Meta` limits included."""
     try:
         return msgspec.convert(node, kind, strict=False)

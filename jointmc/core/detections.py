@@ -31,12 +31,12 @@ class Detections:
     def __len__(self) -> int:
         return len(self.frames)
 
-    def select(self, rows: Array) -> "Detections":
+    def select(self, rows: Array) -> Detections:
         columns = {name: column for name, column in vars(self).items() if column is not None and name != "masks"}
         return replace(self, **{name: column[rows] for name, column in columns.items()})
 
     @staticmethod
-    def empty() -> "Detections":
+    def empty() -> Detections:
         return Detections(np.empty(0, np.int32), np.empty((0, 4), np.float32), np.empty(0, np.float32))
 
 
@@ -72,5 +72,5 @@ class Proposals:
         return self.detections.frames[self.members[:, self.members.shape[1] // 2]]
 
     @staticmethod
-    def of_boxes(detections: Detections) -> "Proposals":
+    def of_boxes(detections: Detections) -> Proposals:
         return Proposals(detections, np.arange(len(detections), dtype=np.int32)[:, None])

@@ -6,13 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar
-
-T = TypeVar("T")
-R = TypeVar("R")
+from typing import Any
 
 
-def ordered_map(function: Callable[[T], R], items: Iterable[T], threads: int, ahead: int = 1) -> Iterator[R]:
+def ordered_map[T, R](function: Callable[[T], R], items: Iterable[T], threads: int, ahead: int = 1) -> Iterator[R]:
     """`map` on threads, with at most `threads + ahead` items in flight. Results keep their order."""
     if threads == 1 or (isinstance(items, Sized) and len(items) == 1):
         yield from map(function, items)

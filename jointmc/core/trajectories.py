@@ -31,7 +31,7 @@ class Trajectories:
     def point_frames(self) -> Array:
         return ranges(self.starts, self.lengths).astype(np.int32)
 
-    def select(self, rows: Array) -> "Trajectories":
+    def select(self, rows: Array) -> Trajectories:
         lengths = self.lengths[rows]
         points = self.points.take(ranges(self.offsets[:-1][rows], lengths), axis=0)
         return Trajectories(self.starts[rows], offsets_of(lengths), points)
@@ -41,10 +41,10 @@ class Trajectories:
         middles = self.points[(self.offsets[:-1] + self.offsets[1:]) // 2]
         return np.abs(middles / (width, height) - 0.5).max(axis=1) > 0.4
 
-    def shifted(self, frames: int) -> "Trajectories":
+    def shifted(self, frames: int) -> Trajectories:
         return Trajectories(self.starts + np.int32(frames), self.offsets, self.points)
 
-    def within(self, frames: range, wanted: Array) -> tuple[Array, "Trajectories"]:
+    def within(self, frames: range, wanted: Array) -> tuple[Array, Trajectories]:
         """The rows of the wanted trajectories that have points in these frames, and those points."""
         starts = np.maximum(self.starts, frames.start)
         lengths = np.minimum(self.starts + self.lengths, frames.stop) - starts
@@ -53,7 +53,7 @@ class Trajectories:
         return rows, Trajectories(starts[rows], offsets_of(lengths[rows]), points)
 
     @staticmethod
-    def empty() -> "Trajectories":
+    def empty() -> Trajectories:
         return Trajectories(np.empty(0, np.int32), np.zeros(1, np.int64), np.empty((0, 2), np.float32))
 
 
@@ -82,7 +82,7 @@ class Segmentation:
     """The stretches in order; together they cover every frame once."""
 
     @staticmethod
-    def of(whole: LabelledTrajectories) -> "Segmentation":
+    def of(whole: LabelledTrajectories) -> Segmentation:
         return Segmentation(lambda: iter([whole]))
 
     def frames(self) -> Iterator[FramePoints]:

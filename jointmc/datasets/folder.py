@@ -1,9 +1,10 @@
 """A user's folder of sequences, perhaps divided into splits."""
 
 import logging
+import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
+from typing import cast
 
 from jointmc.core.errors import UserError
 from jointmc.datasets.base import Entry, Split
@@ -16,7 +17,10 @@ from jointmc.formats.video import VIDEO_SUFFIXES
 
 log = logging.getLogger(__name__)
 
-_SPLITS: dict[str, Split] = {split: split for split in get_args(Split)}
+_SPLIT_FOLDER = re.compile(r"(train|val|test)[1-9]?", re.IGNORECASE)
+"""DanceTrack unpacks as train1, train2, val, test1 and test2."""
+_MOST_WRAPPERS = 2
+"""SportsMOT's splits lie in sportsmot_publish/dataset."""
 _PARTS_OF_A_SEQUENCE = ("det", "gt", "masks")
 
 
@@ -24,7 +28,7 @@ _PARTS_OF_A_SEQUENCE = ("det", "gt", "masks")
 class OwnFolder(OwnSequences):
     def find(self, data_root: Path, cache_dir: Path) -> list[Entry]:
         root = self.named_path("a folder of sequences")
-        entries = [] if _is_one_sequence(root) else _entries_in(root, None)
+        entries = [] if _is_one_sequence(root) else _entries_in(_unwrapped(root, _MOST_WRAPPERS) or root, None)
         if not entries and not (root.is_file() or _holds_sequence(root)):
             raise UserError(
                 f"dataset.path={root} holds no sequence. Name the folder that holds your video files, or the "
@@ -43,13 +47,29 @@ def _entries_in(folder: Path, split: Split | None) -> list[Entry]:
         name = path.name.lower()
         if path.is_file():
             entries.append(entry_of(path, split))
-        elif split is None and name in _SPLITS and not _is_one_sequence(path) and not _holds_images(path):
-            entries += _entries_in(path, _SPLITS[name])
+        elif split is None and (own_split := _split_of(path)):
+            entries += _entries_in(path, own_split)
         elif name not in _PARTS_OF_A_SEQUENCE and _holds_sequence(path):
             entries.append(entry_of(path, split))
         else:
             log.warning("Skipped %s, which is not the folder of one sequence.", path)
     return entries
+
+
+def _split_of(folder: Path) -> Split | None:
+    named = _SPLIT_FOLDER.fullmatch(folder.name)
+    return cast(Split, named[1].lower()) if named and not (_is_one_sequence(folder) or _holds_images(folder)) else None
+
+
+def _unwrapped(folder: Path, depth: int) -> Path | None:
+    """The one folder in or under this that holds splits, if no sequence lies on the way to it."""
+    inner = folders_in(folder)
+    if any(map(_split_of, inner)):
+        return folder
+    if not depth or files_in(folder, VIDEO_SUFFIXES) or any(map(_holds_sequence, inner)):
+        return None
+    found = [one for path in inner if (one := _unwrapped(path, depth - 1))]
+    return found[0] if len(found) == 1 else None
 
 
 def _is_one_sequence(folder: Path) -> bool:
@@ -59,7 +79,7 @@ def _is_one_sequence(folder: Path) -> bool:
         is_other_sequence = inner.name.lower() not in _PARTS_OF_A_SEQUENCE and (
             is_sequence(inner) or video_inside(inner)
         )
-        if is_other_sequence or inner.name.lower() in _SPLITS:
+        if is_other_sequence or _SPLIT_FOLDER.fullmatch(inner.name):
             return False
     movies = files_in(folder, VIDEO_SUFFIXES)
     if not movies:

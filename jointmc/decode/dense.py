@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Meta
 
 from jointmc.core.arrays import Array, Image
+from jointmc.core.config import Positive
 from jointmc.core.errors import UserError
 from jointmc.core.parallel import ordered_map
 from jointmc.core.trajectories import BACKGROUND, FramePoints, Segmentation
@@ -17,12 +18,15 @@ from jointmc.decode.edge_aware import smooth_within_edges
 from jointmc.decode.key_masks import FARTHEST_KEY
 from jointmc.detection.sam import Sam
 
-Positive = Annotated[float, Meta(gt=0)]
 WORKING_PIXELS = 854 * 480
 """Larger frames are labelled at this size, and the scores enlarged."""
 LARGEST_WINDOW = 40_000
 """An object that covers more pixels than this is labelled at a lower resolution still."""
 LEAST_POINTS = 3
+SHARE_FLOOR, COLOUR_FLOOR = 0.02, 3e-4
+COLOUR_BINS = 16
+COLOUR_LOW, COLOUR_STEP = np.array([[0, 80, 80], [16, 6, 6]], np.int16)
+"""The bins of a histogram in 8-bit CIELab."""
 
 
 @dataclass(frozen=True)
@@ -85,10 +89,15 @@ def _object_score(guide: Image, pixels: Array, own: Array, settings: DenseSettin
     spread += 0.05 * cv2.blur(cv2.blur(votes, (17, 17)), (17, 17))
     for_it = settings.object_weight * spread[..., 0]
     share = for_it / (for_it + spread[..., 1] + 1e-4)
-    lab = cv2.cvtColor(guide, cv2.COLOR_BGR2Lab)
-    bins = np.clip((lab - np.array([0, 80, 80], np.int16)) // np.array([16, 6, 6], np.int16), 0, 15)
-    colours = (bins[..., 0] * 256 + bins[..., 1] * 16 + bins[..., 2]).astype(np.intp)
-    on, off = (np.bincount(colours.ravel(), (weights**2).ravel(), 4096) for weights in (share, 1 - share))
-    likelihood = np.log((on / (on.sum() + 1) + 3e-4) / (off / (off.sum() + 1) + 3e-4)).astype(np.float32)
-    logits = np.log((share + 0.02) / (1.02 - share)) + settings.colour_weight * likelihood[colours]
+    logits = np.log((share + SHARE_FLOOR) / (1 + SHARE_FLOOR - share))
+    logits += settings.colour_weight * _colour_evidence(guide, share)
     return smooth_within_edges(guide, np.tanh(logits / 2), settings.final_smoothness, settings.final_contrast)
+
+
+def _colour_evidence(image: Image, share: Array) -> Array:
+    """The log likelihood ratio of each pixel's colour, on the object against beside it."""
+    bins = np.clip((cv2.cvtColor(image, cv2.COLOR_BGR2Lab) - COLOUR_LOW) // COLOUR_STEP, 0, COLOUR_BINS - 1)
+    colours = ((bins[..., 0] * COLOUR_BINS + bins[..., 1]) * COLOUR_BINS + bins[..., 2]).astype(np.intp)
+    counts = (np.bincount(colours.ravel(), (weights**2).ravel(), COLOUR_BINS**3) for weights in (share, 1 - share))
+    on_object, beside = (one / (one.sum() + 1) + COLOUR_FLOOR for one in counts)
+    return np.log(on_object / beside).astype(np.float32)[colours]

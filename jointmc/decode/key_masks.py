@@ -36,7 +36,7 @@ class KeyMasks:
     """(n, rows, columns) uint8: 255 x the probability of the object, stretched over the box."""
 
     @staticmethod
-    def of_detections(detections: Detections, ids: Array, scene: Scene) -> "KeyMasks":
+    def of_detections(detections: Detections, ids: Array, scene: Scene) -> KeyMasks:
         """`ids` has each detection's track, or 0. A template tells nothing of one object's outline."""
         masks, mask_ids = detections.masks, detections.mask_ids
         assert masks is not None and mask_ids is not None

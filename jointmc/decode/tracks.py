@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Meta
 
 from jointmc.core.arrays import Array, ranges
+from jointmc.core.config import Share
 from jointmc.core.logits import probability
 from jointmc.core.tracks import Tracks
 from jointmc.features.along import local_means, smooth_curves
@@ -17,7 +18,6 @@ from jointmc.features.paths import Paths, box_features, smoothing_features
 from jointmc.graph.builders import Knowledge
 from jointmc.potentials.scorers import Scorers
 
-Share = Annotated[float, Meta(ge=0, le=1)]
 MOST_CORRECTION = 5.0
 """A detected box moves by at most this many times the jitter around it, so exact boxes stay as they are."""
 MOST_JITTER = 2.5

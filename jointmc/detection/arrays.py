@@ -14,8 +14,10 @@ from jointmc.core.video import Clip
 from jointmc.detection.classes import Wanted, keep_classes
 from jointmc.detection.nodes import prepare
 from jointmc.detection.scene import Scene
+from jointmc.detection.supervision import classes_of_frames, is_supervision, masks_of_frames, rows_of_frames
 from jointmc.formats.box_checks import reject_corners, reject_shares
 from jointmc.formats.box_table import BoxTable
+from jointmc.formats.embeddings import checked_embeddings
 from jointmc.formats.table import table_of
 
 COLUMNS = ("frame", "left", "top", "width", "height", "score")
@@ -33,11 +35,16 @@ class ArraySource:
     embeddings: Array | None = None
     wanted: Wanted = None
     """The classes to keep."""
+    masks: Array | None = None
+    """One for each row, as in `Detections`."""
+    frame_count: int = 0
+    """Where the caller gave one entry for each frame."""
 
     @staticmethod
-    def of(table: Any) -> "ArraySource":
-        """From an array of COLUMNS, or a DataFrame with the captions of files; without scores, every score is 1."""
-        source = _of_data_frame(table) if hasattr(table, "columns") else _of_array(table)
+    def of(table: Any) -> ArraySource:
+        """From an array of COLUMNS, a DataFrame with the captions of files, or each frame's supervision.Detections."""
+        read = _of_data_frame if hasattr(table, "columns") else _of_supervision if is_supervision(table) else _of_array
+        source = read(table)
         rows = source.rows
         source._reject(~(np.abs(rows).max(axis=1, initial=0) < 1e9), "has a number that is not finite, or too large")
         source._reject((rows[:, 0] < 0) | (rows[:, 0] % 1 != 0), "has a frame that is not a whole number from 0")
@@ -45,25 +52,16 @@ class ArraySource:
         reject_shares(rows[:, 1:5], "The detections")
         return source
 
-    def with_embeddings(self, embeddings: Any) -> "ArraySource":
-        try:
-            vectors = np.array(embeddings, np.float32)
-        except (TypeError, ValueError) as error:
-            raise UserError(f"The embeddings must be vectors of one length: {error}.") from error
-        if not len(self.rows) and not vectors.size:
-            return self
-        if vectors.ndim != 2 or len(vectors) != len(self.rows) or not vectors.size:
-            raise UserError(
-                f"The embeddings have the shape {vectors.shape}. Give one vector for each of {len(self.rows)} boxes."
-            )
-        self._reject(~np.isfinite(np.abs(vectors).max(axis=1)), "has an embedding that is not finite")
-        return replace(self, embeddings=vectors)
+    def with_embeddings(self, embeddings: Any) -> ArraySource:
+        vectors = checked_embeddings(embeddings, len(self.rows), "The embeddings")
+        return replace(self, embeddings=vectors) if len(vectors) else self
 
     def __repr__(self) -> str:
         """Enters the cache key."""
         classes = None if self.classes is None else self.classes.tolist()
         digest = hashlib.sha256(self.rows.tobytes() + repr((classes, self.captioned, self.wanted)).encode())
-        digest.update(b"" if self.embeddings is None else self.embeddings.tobytes())
+        for array in (self.embeddings, self.masks):
+            digest.update(b"" if array is None else array.tobytes())
         return f"ArraySource({digest.hexdigest()})"
 
     def inputs(self, clip: Clip) -> list[Path]:
@@ -80,6 +78,8 @@ class ArraySource:
         detections = Detections(
             frames, boxes, scores, classes=self.classes, embeddings=self.embeddings, input_rows=np.arange(len(rows))
         )
+        if self.masks is not None:
+            detections = replace(detections, masks=self.masks, mask_ids=np.arange(len(rows), dtype=np.int32))
         kept = keep_classes(detections, self.wanted)
         return prepare(kept.select(kept.frames >= 0), video, scene)
 
@@ -95,6 +95,11 @@ def _of_data_frame(data_frame: Any) -> ArraySource:
     table.log_columns(first_frame=0)
     rows = np.column_stack([table.integers("frame"), table.boxes(), table.scores()])
     return ArraySource(rows, table.classes(), captioned=True)
+
+
+def _of_supervision(frames: Any) -> ArraySource:
+    rows, classes, masks = rows_of_frames(frames), classes_of_frames(frames), masks_of_frames(frames)
+    return ArraySource(rows, classes, captioned=True, masks=masks, frame_count=len(frames))
 
 
 def _of_array(array: Any) -> ArraySource:

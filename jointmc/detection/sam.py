@@ -49,7 +49,7 @@ class Sam:
     @contextmanager
     def loaded(
         self, option: str, setting: str, way_out: str, device_name: str | None, threads: int
-    ) -> Iterator[Callable[[Image], "SamView"]]:
+    ) -> Iterator[Callable[[Image], SamView]]:
         """Yields the function that encodes an image. The first three arguments are for messages."""
         with inference(option, device_name, threads, way_out) as device:
             with loading(f"{setting}.weights={self.weights}", f"Name a SAM 2 model or its folder. {way_out}"):
@@ -65,7 +65,7 @@ class Sam:
         config.vision_config.backbone_feature_sizes = [[self.size // stride] * 2 for stride in (4, 8, 16)]
         return Sam2Model.from_pretrained(weights, config=config).eval()
 
-    def _look_at(self, model: Any, image: Image) -> "SamView":
+    def _look_at(self, model: Any, image: Image) -> SamView:
         square = resized(image, (self.size, self.size))
         with half_precision(model.device):
             embeddings = model.get_image_embeddings(standardised(as_tensor([square], model.device)))

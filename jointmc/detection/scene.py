@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-Share = Annotated[float, Meta(ge=0, le=1)]
+from jointmc.core.config import Share
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,15 @@ from jointmc.detection.sam import Sam
 from jointmc.detection.scene import Scene
 from jointmc.formats.class_lists import ClassList, read_class_list
 from jointmc.formats.detections import read_detections
+from jointmc.formats.embeddings import SUFFIXES
+from jointmc.formats.folders import file_named, file_of_sequence
 from jointmc.formats.frame_names import Numbering
 from jointmc.formats.yolo_names import description_file
 
 log = logging.getLogger(__name__)
+
+STORED_SUFFIXES = (".json", ".txt", ".csv")
+"""JSON comes first, because it may hold masks."""
 
 
 class Source(Protocol):
@@ -49,6 +54,7 @@ class BoxSource:
     path: str | None
     first_frame: Literal[0, 1] | None = field(default=None, kw_only=True)
     classes: Wanted = field(default=None, kw_only=True)
+    embeddings: str | None = field(default=None, kw_only=True)
     threshold: float | None
     confident: float | None
     masks: Literal["auto", "template", "sam", "stored"]
@@ -60,7 +66,7 @@ class BoxSource:
         if stored is None:
             return []
         class_names = description_file(stored) if stored.is_dir() else stored.with_name("labels.txt")
-        return files_at(stored) + ([class_names] if class_names and class_names.is_file() else [])
+        return files_at(stored) + [file for file in (class_names, self._embeddings_of(clip)) if file and file.is_file()]
 
     def detect(self, clip: Clip, scene: Scene, threads: int) -> Proposals:
         found = self.with_masks(self.boxes(clip, scene, threads), clip, scene, threads)
@@ -84,10 +90,13 @@ class BoxSource:
         """The usable boxes that pass the threshold and are of a wanted class: the stored ones, or else `find`'s."""
         stored = self.stored(clip)
         if stored is None:
+            if self.embeddings:
+                raise UserError(f"embeddings= needs a table of stored boxes. {self.how_to_store(clip)}")
             found = self._found(clip, scene, threads)
         else:
             log.info("%s: reading detections from %s", clip.name, stored)
-            found = read_detections(stored, clip.video, Numbering(self.first_frame, "detector.first_frame"))
+            numbering = Numbering(self.first_frame, "detector.first_frame")
+            found = read_detections(stored, clip.video, numbering, self._embeddings_of(clip))
             found = self._of_wanted_classes(found, stored, clip)
         return self._above_threshold(drop_unusable(found, clip.video), clip, scene)
 
@@ -109,17 +118,20 @@ class BoxSource:
 
     def stored(self, clip: Clip) -> Path | None:
         if self.path is None:
-            return _first_file(clip.folder / "det", self.stored_as) if clip.folder else None
+            return file_named(clip.folder / "det", self.stored_as, STORED_SUFFIXES) if clip.folder else None
         path = Path(self.path).expanduser()
         if not path.exists():
             raise UserError(f"detector.path={path} does not exist.")
-        return _first_file(path, (clip.name,)) or path
+        return file_named(path, [clip.name], STORED_SUFFIXES) or path
 
     def how_to_store(self, clip: Clip) -> str:
         option = "detector.path=PATH (MOTChallenge rows, COCO results or a folder of YOLO labels)"
         if clip.folder is None or not self.stored_as:
             return f"Name stored detections with {option}."
         return f"Store them as {clip.folder / 'det' / self.stored_as[-1]}.txt or .json, or set {option}."
+
+    def _embeddings_of(self, clip: Clip) -> Path | None:
+        return file_of_sequence("embeddings", self.embeddings, clip.name, SUFFIXES) if self.embeddings else None
 
     def _found(self, clip: Clip, scene: Scene, threads: int) -> Detections:
         if self.classes is None:
@@ -183,10 +195,3 @@ def has_detector(source: Source, clip: Clip) -> bool:
 def files_at(path: Path) -> list[Path]:
     """The file itself, or the files of the folder."""
     return sorted(file for file in path.iterdir() if file.is_file()) if path.is_dir() else [path]
-
-
-def _first_file(folder: Path, stems: tuple[str, ...]) -> Path | None:
-    """JSON comes before text, because it may hold masks. Letter case does not matter."""
-    files = {file.name.lower(): file for file in files_at(folder)} if folder.is_dir() else {}
-    names = (f"{stem}{suffix}".lower() for stem in stems for suffix in (".json", ".txt"))
-    return next((files[name] for name in names if name in files), None)

@@ -8,12 +8,12 @@ import signal
 import sys
 
 from jointmc.core.errors import UserError
-from jointmc.experiment.failures import describe
+from jointmc.experiment.jobs.failures import describe
 
 HYDRA_COMMANDS = ("run", "score", "fit")
 PLAIN_COMMANDS = {
     "dashboard": "jointmc.experiment.store.dashboard",
-    "download": "jointmc.experiment.download",
+    "download": "jointmc.experiment.commands.download",
     "preset": "jointmc.experiment.presets.command",
 }
 
@@ -43,11 +43,11 @@ def dispatch(arguments: list[str]) -> None:
     named = bool(arguments) and "=" not in arguments[0] and not arguments[0].startswith(("-", "~"))
     command, *rest = arguments if named else ["run", *arguments]
     if command in HYDRA_COMMANDS and {"-h", "--help"} & set(rest):
-        print(importlib.import_module("jointmc.experiment.usage").usage())
+        print(importlib.import_module("jointmc.experiment.launching.usage").usage())
     elif command in PLAIN_COMMANDS:
         importlib.import_module(PLAIN_COMMANDS[command]).main(rest)
     elif command in HYDRA_COMMANDS:
-        importlib.import_module("jointmc.experiment.launch").main(command, rest)
+        importlib.import_module("jointmc.experiment.launching.launch").main(command, rest)
     else:
         raise UserError(
             f"Unknown command {command}. Choose from {', '.join([*HYDRA_COMMANDS, *PLAIN_COMMANDS])}, "

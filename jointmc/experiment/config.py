@@ -14,6 +14,7 @@ from jointmc.pipeline.settings import Settings
 
 if TYPE_CHECKING:
     from jointmc.core.labels import Sample
+    from jointmc.datasets.base import Dataset
 
 _PACKAGE = Path(__file__).parents[1]
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
@@ -50,10 +51,15 @@ def resolve(cfg: Any) -> dict[str, Any]:
         raise UserError(f"Bad setting {error.full_key}: {str(error).splitlines()[0]}") from error
 
 
-def samples_of(config: Mapping[str, Any]) -> "list[Sample]":
+def dataset_of(config: Mapping[str, Any]) -> Dataset:
+    """Checks the dataset's settings, and reads nothing yet."""
+    return build(config["dataset"], "dataset")
+
+
+def samples_of(config: Mapping[str, Any]) -> list[Sample]:
     """The sequences of the config's dataset."""
     cache_dir = Settings.from_config(config).cache_dir
-    return build(config["dataset"], "dataset").samples(Path(config["data_root"]).expanduser(), cache_dir)
+    return dataset_of(config).samples(Path(config["data_root"]).expanduser(), cache_dir)
 
 
 def choices_of(group: str) -> list[str]:

@@ -9,7 +9,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Quote, QuotedString
 
 PATH_KEY = re.compile(
-    r"[\w.]*(\.path|[._]dir|_root|\.weights|\.embeddings|\.storage)|results"
+    r"[\w.]*(\.path|[._]dir|_root|\.weights|\.storage)|results|embeddings|trajectories"
     r"|dataset\.(boxes|masks)|detector\.(model|matches)"
 )
 _BARE_VALUE = re.compile(r"(\+*)([\w.]+)=([^'\"$].*)", re.DOTALL)
@@ -50,6 +50,11 @@ def without_sweeps(overrides: list[str]) -> list[str]:
         elif parsed.is_choice_sweep():
             kept.append(f"{parsed.get_key_element()}={next(parsed.sweep_string_iterator())}")
     return kept
+
+
+def swept_keys(overrides: list[str]) -> tuple[str, ...]:
+    parsed = OverridesParser.create().parse_overrides(overrides)
+    return tuple(one.key_or_group for one in parsed if one.is_sweep_override())
 
 
 def paths_in(config: Mapping[str, Any], prefix: str = "") -> Iterator[Path]:

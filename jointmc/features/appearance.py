@@ -33,14 +33,13 @@ class EndLooks:
     """Each direction's weight in the descriptors as they were given."""
 
     @staticmethod
-    def of(boxes: Boxes, chains: Chains, pieces: Chains, quality: Array) -> "EndLooks":
+    def of(boxes: Boxes, chains: Chains, pieces: Chains, quality: Array) -> EndLooks:
         assert boxes.descriptors is not None
         # A weak or crowded box shows less of its own object.
         weights = ((quality + 0.1) * (1.05 - boxes.crowding) ** 2)[chains.rows]
         vectors = boxes.descriptors[chains.rows]
-        sums = np.pad(
-            np.cumsum(np.column_stack([vectors, np.ones(len(vectors))]) * weights[:, None], 0), ((1, 0), (0, 0))
-        )
+        weighted = np.column_stack([vectors, np.ones(len(vectors))]) * weights[:, None]
+        sums = np.pad(np.cumsum(weighted, axis=0), ((1, 0), (0, 0)))
         axes, between = _telling_axes(vectors, weights, chains)
         starts, stops, owners = pieces.offsets[:-1], pieces.offsets[1:], chains.owners[pieces.offsets[:-1]]
         means, masses = {}, {}

@@ -39,7 +39,7 @@ class Hints:
     logits: Array
 
     @staticmethod
-    def of(pairs: Array, logits: Array) -> "Hints":
+    def of(pairs: Array, logits: Array) -> Hints:
         """A pair that occurs several times gets its mean."""
         keys, rows = np.unique(_pair_keys(*np.sort(pairs).T), return_inverse=True)
         return Hints(keys, np.bincount(rows, logits) / np.bincount(rows))

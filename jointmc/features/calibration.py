@@ -33,7 +33,7 @@ class Calibration:
     """(3, GAPS): the typical logarithm of a box's shift, of the error in foretelling it, and of its change in size."""
 
     @staticmethod
-    def of(boxes: Boxes, chains: Chains, weights: Array) -> "Calibration":
+    def of(boxes: Boxes, chains: Chains, weights: Array) -> Calibration:
         camera = camera_path(boxes, chains, weights)
         return Calibration(camera, _typical_errors(boxes, chains, weights, camera))
 

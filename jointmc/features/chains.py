@@ -18,7 +18,7 @@ class Chains:
     offsets: Array
 
     @staticmethod
-    def of_clusters(proposals: Proposals, of_nodes: Array) -> tuple["Chains", Array]:
+    def of_clusters(proposals: Proposals, of_nodes: Array) -> tuple[Chains, Array]:
         """Each cluster's best box in every frame, and each chain's cluster. A negative cluster has no chain."""
         detections, members = proposals.detections, proposals.members[of_nodes >= 0]
         rows, clusters = members.ravel(), np.repeat(of_nodes[of_nodes >= 0], members.shape[1])
@@ -30,7 +30,7 @@ class Chains:
         return Chains.starting_at(rows[best], new_cluster[best]), clusters[new_cluster]
 
     @staticmethod
-    def starting_at(rows: Array, starts: Array) -> "Chains":
+    def starting_at(rows: Array, starts: Array) -> Chains:
         return Chains(rows, np.append(np.flatnonzero(starts), len(rows)))
 
     def __len__(self) -> int:
@@ -64,13 +64,13 @@ class Chains:
         """Each chain's mean of `values`, which has one entry per place along its last axis."""
         return np.add.reduceat(values, self.offsets[:-1], axis=-1) / self.lengths.astype(np.float32)
 
-    def cut_before(self, places: Array) -> "Chains":
+    def cut_before(self, places: Array) -> Chains:
         return Chains.starting_at(self.rows, self.starts | places)
 
-    def keep(self, places: Array) -> "Chains":
+    def keep(self, places: Array) -> Chains:
         return Chains.starting_at(self.rows[places], np.diff(self.owners[places], prepend=-1) != 0)
 
-    def joined(self, clusters: Array) -> "Chains":
+    def joined(self, clusters: Array) -> Chains:
         """One chain for each cluster of chains. Those of a cluster follow each other in time."""
         order = np.argsort(clusters.astype(np.int64) << 32 | self.firsts)
         sizes = np.bincount(clusters, self.lengths).astype(np.int64)

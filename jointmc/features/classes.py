@@ -29,7 +29,7 @@ class Classes:
     """(classes, classes) bool; every class is confused with itself."""
 
     @staticmethod
-    def by_name(boxes: Boxes) -> "Classes":
+    def by_name(boxes: Boxes) -> Classes:
         if boxes.detections.classes is None:
             return Classes(np.zeros(len(boxes), np.intp), np.ones((1, 1), bool))
         names, kinds = np.unique(boxes.detections.classes, return_inverse=True)
@@ -39,7 +39,7 @@ class Classes:
             confused |= np.outer(members, members)
         return Classes(kinds, confused)
 
-    def with_confusions_in(self, boxes: Boxes, chains: Chains) -> "Classes":
+    def with_confusions_in(self, boxes: Boxes, chains: Chains) -> Classes:
         """Two classes are confused if one box gets both, or if a chain goes from one to the other and back."""
         if self.confused.all():
             return self
@@ -49,8 +49,10 @@ class Classes:
         before, during, after = spells[:-2], spells[1:-1], spells[2:]
         returns = (kinds[before] == kinds[after]) & (chains.owners[before] == chains.owners[after])
         counts = np.zeros(self.confused.shape)
-        np.add.at(counts, (kinds[before[returns]], kinds[during[returns]]), (after - during)[returns])
-        np.add.at(counts, tuple(self.kinds[pairs[overlaps > SAME_BOX_IOU].T]), 1)
+        usual_kinds, passing_kinds, spell_lengths = kinds[before], kinds[during], after - during
+        np.add.at(counts, (usual_kinds[returns], passing_kinds[returns]), spell_lengths[returns])
+        doubled = pairs[overlaps > SAME_BOX_IOU]
+        np.add.at(counts, tuple(self.kinds[doubled.T]), 1)
         totals = np.bincount(self.kinds)
         often = counts + counts.T > LEAST_CONFUSION * np.minimum.outer(totals, totals)
         return Classes(self.kinds, self.confused | often)

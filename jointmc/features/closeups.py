@@ -42,7 +42,7 @@ class Closeup:
     frame_size: Size
 
     @staticmethod
-    def around(box: Array, frame_size: Size) -> "Closeup | None":
+    def around(box: Array, frame_size: Size) -> Closeup | None:
         """None for a box outside the frame."""
         margin = MARGIN * np.sqrt(box[2] * box[3]) + LEAST_MARGIN * np.sqrt(frame_size[0] * frame_size[1])
         corners = np.clip(to_corners(box) + margin * np.array([-1, -1, 1, 1]), 0, np.tile(frame_size, 2))
@@ -65,7 +65,7 @@ class Closeup:
             return resized(values[self.pixels], self.size)
         return over_box(values, self.window * np.tile(np.divide(size_of(values), self.frame_size), 2), self.size)
 
-    def on_grid(self, grid: Size) -> "Closeup":
+    def on_grid(self, grid: Size) -> Closeup:
         """The cells that it touches, as a close-up of a frame with one pixel for each cell."""
         corners = (to_corners(self.window) * np.tile(np.divide(grid, self.frame_size), 2)).astype(int)
         window = from_corners(np.concatenate([corners[:2], np.minimum(corners[2:] + 1, grid)]))

@@ -33,7 +33,7 @@ class Side:
     """The neighbour's."""
 
     @staticmethod
-    def both(first: View, second: View, model: Array, cell: Array) -> tuple["Side", "Side"]:
+    def both(first: View, second: View, model: Array, cell: Array) -> tuple[Side, Side]:
         """As the first frame sees the step between them, and as the second does."""
         forward, backward = first.forward.astype(np.float32), first.backward.astype(np.float32)
         camera = cv2.merge(list(camera_flow(model / cell[:, None], *size_of(forward))))

@@ -31,7 +31,7 @@ class Distances:
     spatial: Array
     colour: Array
 
-    def select(self, rows: Array) -> "Distances":
+    def select(self, rows: Array) -> Distances:
         return Distances(*(values[rows] for values in vars(self).values()))
 
 

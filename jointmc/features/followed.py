@@ -37,7 +37,7 @@ class Followed:
     """(4, places of `paths`)."""
 
     @staticmethod
-    def of(paths: Paths, smoothed: Array) -> "Followed":
+    def of(paths: Paths, smoothed: Array) -> Followed:
         boxes, runs = paths.boxes, paths.runs
         assert boxes.camera is not None
         firsts, lasts = runs.offsets[:-1], runs.offsets[1:] - 1

@@ -51,7 +51,7 @@ class RegionGroups:
     def __len__(self) -> int:
         return len(self.lives)
 
-    def merged(self, clusters: Array) -> "RegionGroups":
+    def merged(self, clusters: Array) -> RegionGroups:
         """One group for each distinct number that the groups are given, in ascending order."""
         return replace(self, of_regions=np.unique(clusters, return_inverse=True)[1][self.of_regions])
 
@@ -216,8 +216,8 @@ def _successors(groups: RegionGroups) -> Array:
     order = np.argsort(frames[lives.firsts], kind="stable")
     bounds = np.searchsorted(frames[lives.firsts[order]], frames[lives.lasts] + [[1], [LONGEST_GAP * groups.fps]])
     counts = np.maximum(bounds[1] - bounds[0], 0)
-    pairs = np.column_stack([np.repeat(np.arange(len(lives)), counts), order[ranges(bounds[0], counts)]])
-    end, start = lives.lasts[pairs[:, 0]], lives.firsts[pairs[:, 1]]
+    ending, starting = np.repeat(np.arange(len(lives)), counts), order[ranges(bounds[0], counts)]
+    pairs, end, start = np.column_stack([ending, starting]), lives.lasts[ending], lives.firsts[starting]
     step = length((centres(groups.boxes[end]) - centres(groups.boxes[start])).T)
     is_near = step < FARTHEST_STEP * np.maximum(groups.sizes[end], groups.sizes[start])
     # A gap longer than both lives together says nothing, and specks would have many such partners.

@@ -44,7 +44,7 @@ class Look:
     to_later: Array | None
 
     @staticmethod
-    def of(logits: Array, cues: Table, earlier: Side | None, later: Side | None) -> "Look":
+    def of(logits: Array, cues: Table, earlier: Side | None, later: Side | None) -> Look:
         kept = np.clip(np.array([cues[name] for name in KEPT], np.float32) * STEPS, -127, 127).astype(np.int8)
         return Look(probability(logits), kept, earlier.flow if earlier else None, later.flow if later else None)
 

@@ -40,7 +40,7 @@ class Ends:
     traits: Table
 
     @staticmethod
-    def of(boxes: Boxes, chains: Chains, pieces: Chains, calibration: Calibration, quality: Array, far: bool) -> "Ends":
+    def of(boxes: Boxes, chains: Chains, pieces: Chains, calibration: Calibration, quality: Array, far: bool) -> Ends:
         """`pieces` are `chains`, perhaps cut further. `quality` is how likely each box is to be on an object."""
         rows, count = chains.rows, len(chains.rows)
         states = np.concatenate([boxes.states[:2] - calibration.camera, boxes.states[2:], boxes.states[:2]])
@@ -73,7 +73,9 @@ class Ends:
             "speed": log(length(lines[1][1, STEADY] / np.exp(end_states[SIZE])), NEAR / 4),
         }
         if far:
-            heading = lines[2][1, 4] / np.exp(end_states[2]) * np.sign(end_states[4] - boxes.view[[0, 2]].mean())
+            seen_x, seen_velocity, widths = end_states[RAW][0], lines[2][1, RAW][0], np.exp(end_states[SIZE][0])
+            outward = np.sign(seen_x - boxes.view[[0, 2]].mean())
+            heading = seen_velocity / widths * outward
             traits |= {
                 "leaving": np.arcsinh(20 * heading) * (traits["border"] < 0.5),
                 "top_or_bottom": np.clip(
@@ -145,7 +147,9 @@ def _own_errors(chains: Chains, times: Array, states: Array) -> Array:
     after = np.minimum(places + SWERVE_BOXES, chains.offsets[chains.owners + 1] - 1)
     progress = ((times - times[before]) / np.maximum(times[after] - times[before], 1)).astype(np.float32)
     start, end = states[STEADY].take(before, axis=1), states[STEADY].take(after, axis=1)
-    return log(chains.mean(length((start + (end - start) * progress - states[STEADY]) / np.exp(states[SIZE]))), NEAR)
+    on_line = start + (end - start) * progress
+    strays = length((on_line - states[STEADY]) / np.exp(states[SIZE]))
+    return log(chains.mean(strays), NEAR)
 
 
 def _population_features(boxes: Boxes, times: tuple[Array, Array]) -> Table:

@@ -35,7 +35,7 @@ class Looks:
     sketch_points: Array
     """The SKETCH_SIZE trajectories on the mask with the smallest hashed ids: a sample that all boxes agree on."""
 
-    def select(self, rows: Array) -> "Looks":
+    def select(self, rows: Array) -> Looks:
         sizes = np.diff(self.sketch_offsets)[rows]
         kept = ranges(self.sketch_offsets[rows], sizes)
         return Looks(self.colours[rows], offsets_of(sizes), self.sketch_keys[kept], self.sketch_points[kept])

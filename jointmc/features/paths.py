@@ -31,7 +31,7 @@ class Paths:
     """The steps since the last detection: 0 where there is one."""
 
     @staticmethod
-    def of(boxes: Boxes, chains: Chains, longest_gap: float) -> "Paths":
+    def of(boxes: Boxes, chains: Chains, longest_gap: float) -> Paths:
         """Fills the gaps of at most `longest_gap` steps."""
         gaps = np.diff(boxes.times[chains.rows], append=0)
         spans = np.where(~np.roll(chains.starts, -1) & (gaps <= longest_gap + 1), gaps, 1)

@@ -40,7 +40,7 @@ class Regions:
         return Detections(self.frames, self.boxes, self.scores)
 
     @staticmethod
-    def join(parts: Sequence["Regions"]) -> "Regions":
+    def join(parts: Sequence[Regions]) -> Regions:
         """Each part counts its regions from its own first; those of the frame before it are negative."""
         columns = {name: [getattr(part, name) for part in parts] for name in Regions.__dataclass_fields__}
         firsts = np.cumsum([0, *map(len, parts)])

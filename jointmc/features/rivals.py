@@ -25,7 +25,8 @@ def rival_features(links: Array, logits: Array, spans: Array) -> Table:
     for own, partners, (starts, stops) in ((*links.T, spans), (*links.T[::-1], -spans[::-1])):
         sooner, later = _sharing_an_end(own, starts[partners])
         at_once = starts[partners[later]] <= stops[partners[sooner]]
-        link, rival = np.concatenate([[sooner[at_once], later[at_once]], [later[at_once], sooner[at_once]]], axis=1)
+        clashes = np.array([sooner[at_once], later[at_once]])
+        link, rival = np.hstack([clashes, clashes[::-1]])
         conflicts.append((link, rival))
         sides["rival"].append(np.bincount(link, odds[rival], count))
         sides["passed"].append(np.bincount(later[~at_once], odds[sooner[~at_once]], count))

@@ -42,7 +42,7 @@ class BoxTable:
     columns: Columns
 
     @staticmethod
-    def by_header(table: Table) -> "BoxTable":
+    def by_header(table: Table) -> BoxTable:
         table = _with_box_cells_spread(table)
         meanings = meanings_of(table.header)
         layout = next((zip(*pair, strict=True) for pair in _LAYOUTS if set(pair[1]) <= set(meanings)), None)

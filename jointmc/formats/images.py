@@ -56,7 +56,7 @@ def read_image(path: Path, page: int = 0) -> Array:
     try:
         data = _beginning_with(path, page) if page else np.frombuffer(read_bytes(path), np.uint8)
         image = cv2.imdecode(data, _GREY_OR_BGR)
-    except (cv2.error, OSError):
+    except cv2.error, OSError:
         image = None
     if image is None:
         raise UserError(f"{path} is damaged or not an image. Replace or remove it.")

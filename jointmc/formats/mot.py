@@ -17,6 +17,7 @@ from jointmc.core.video import Video
 from jointmc.formats import mot_classes
 from jointmc.formats.box_checks import reject_corners, reject_shares
 from jointmc.formats.box_table import SIZES, BoxTable
+from jointmc.formats.embeddings import read_embeddings
 from jointmc.formats.table import Table, read_table
 
 log = logging.getLogger(__name__)
@@ -24,7 +25,7 @@ log = logging.getLogger(__name__)
 _SCORE_COLUMN = 6
 
 
-def read_boxes(path: Path, video: Video) -> Detections:
+def read_boxes(path: Path, video: Video, embeddings: Path | None = None) -> Detections:
     """Ids are ignored. Boxes come sorted, so that the order of the rows does not matter."""
     rows = box_table(read_table(path))
     rows.log_columns(first_frame=1)
@@ -35,6 +36,8 @@ def read_boxes(path: Path, video: Video) -> Detections:
         keys.insert(0, classes)
     order = np.lexsort(keys)
     detections = Detections(frames, boxes.astype(np.float32), scores.astype(np.float32), classes=classes)
+    if embeddings and len(detections):
+        detections = replace(detections, embeddings=read_embeddings(embeddings, len(detections)))
     return detections.select(order[frames[order] >= 0])
 
 

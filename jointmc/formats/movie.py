@@ -109,7 +109,7 @@ class Movie:
         stored = bisect_left(self._shown, stop)
         return stored - len(from_key_on) if self._shown[stored - 1] in from_key_on else None
 
-    def _pictures(self, start: int = 0, stop: int | None = None, first_frame: int = 0) -> Generator[Any, None, None]:
+    def _pictures(self, start: int = 0, stop: int | None = None, first_frame: int = 0) -> Generator[Any]:
         """The pictures of these packets, in the order shown. The `pts` of each is its packet's number."""
         frame = first_frame
         first_key = start or min(self._keys, default=0)

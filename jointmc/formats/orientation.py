@@ -17,7 +17,7 @@ class Orientation:
     reverses_y: bool = False
 
     @classmethod
-    def of_display_matrix(cls, matrix: bytes) -> "Orientation":
+    def of_display_matrix(cls, matrix: bytes) -> Orientation:
         """The nearest to FFmpeg's 3 x 3 matrix, which shows the pixel (x, y) at (a x + c y, b x + d y)."""
         (a, b), (c, d) = np.frombuffer(matrix, np.int32).reshape(3, 3)[:2, :2].tolist()
         if abs(b) + abs(c) > abs(a) + abs(d):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jointmc.core.arrays import Array, ranges
+from jointmc.core.arrays import Array, ranges, run_starts
 
 _FIRST_CHARACTER = ord("0")
 _MORE, _SIGN, _BITS = 0x20, 0x10, 0x1F
@@ -18,9 +18,24 @@ def decode_rle(counts: str | Sequence[int], height: int, width: int) -> Array:
     return np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(width, height).T
 
 
-def encode_rle(mask: Array) -> str:
-    pixels = mask.astype(bool).ravel(order="F")
-    runs = np.diff(np.flatnonzero(np.diff(pixels, prepend=False)), prepend=0, append=len(pixels))
+def encode_objects(label_map: Array) -> dict[int, tuple[str, int]]:
+    """Each id's packed runs and its area, from one pass over the map."""
+    pixels = label_map.ravel(order="F")
+    starts = run_starts(pixels)
+    labels, bounds = pixels[starts], np.column_stack([starts, np.append(starts[1:], len(pixels))])
+    encoded = {}
+    for label in np.unique(labels[labels > 0]).tolist():
+        runs = np.trim_zeros(np.diff(bounds[labels == label].ravel(), prepend=0, append=len(pixels)), "b")
+        encoded[label] = _packed(runs), int(runs[1::2].sum())
+    return encoded
+
+
+def empty_runs(pixel_count: int) -> str:
+    return _packed(np.array([pixel_count]))
+
+
+def _packed(runs: Array) -> str:
+    runs = runs.copy()
     runs[3:] -= runs[1:-2].copy()
     characters = bytearray()
     for value in runs.tolist():

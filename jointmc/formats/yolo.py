@@ -146,10 +146,12 @@ def _is_pose(values: Array) -> bool:
 
     def in_box(keypoints: Array) -> bool:
         placed = keypoints[keypoints.any(axis=1)]  # A hidden keypoint is 0 0.
-        return 2 * (np.abs(placed - centre) <= extent / 2).all(axis=1).sum() > len(placed)
+        is_inside = (np.abs(placed - centre) <= extent / 2).all(axis=1)
+        return 2 * int(is_inside.sum()) > len(placed)
 
     triples = in_groups(rest, 3)
-    if in_box(triples[:, :2]) and np.isin(triples[:, 2], (0, 1, 2)).all() and (triples[:, 2] == 2).any():
+    visibilities = triples[:, 2]
+    if in_box(triples[:, :2]) and np.isin(visibilities, (0, 1, 2)).all() and (visibilities == 2).any():
         return True
     # The last two numbers may be a score and an id, which belong to no outline.
     outline = in_groups(values[:-2], 2)

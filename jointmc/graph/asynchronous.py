@@ -38,7 +38,8 @@ def continuations(motion: Motion, settings: Continuation, unit: float = 1.0) -> 
     distances = np.full(partners.shape, reach, np.float32)
     _nearest_starts(tails, ends, heads[order], offsets, shape, reach, partners, distances)
     found = partners >= 0
-    return np.stack([np.nonzero(found)[0], order[partners[found]]], axis=1).astype(np.int32), distances[found]
+    ending, starting = np.nonzero(found)[0], order[partners[found]]
+    return np.column_stack([ending, starting]).astype(np.int32), distances[found]
 
 
 @numba.njit(cache=True, nogil=True)

@@ -52,11 +52,11 @@ class Groups:
     """The edges between single boxes, with their final costs, and each box's cluster."""
 
     @staticmethod
-    def of_single_nodes(proposals: Proposals, edges: Edges) -> "Groups":
+    def of_single_nodes(proposals: Proposals, edges: Edges) -> Groups:
         return Groups(np.arange(len(proposals.members), dtype=np.int32), edges)
 
     @staticmethod
-    def of_chains(count: int, chains: Chains, apart: bool, known: Knowledge, edges: Edges, first: Chains) -> "Groups":
+    def of_chains(count: int, chains: Chains, apart: bool, known: Knowledge, edges: Edges, first: Chains) -> Groups:
         of_nodes, clusters = np.full(count, -1, np.int32), np.arange(len(first), len(first) + count, dtype=np.int32)
         of_nodes[chains.rows], clusters[first.rows] = chains.owners, first.owners
         return Groups(of_nodes, Edges.empty(), apart, chains, known, (edges, clusters))

@@ -18,15 +18,15 @@ class Edges:
     """(m,) float32, at a prior of 0.5: -logit(p_cut), so positive attracts."""
 
     @staticmethod
-    def empty() -> "Edges":
+    def empty() -> Edges:
         return Edges(np.empty((0, 2), np.int32), np.empty(0, np.float32))
 
     @staticmethod
-    def join(*parts: "Edges") -> "Edges":
+    def join(*parts: Edges) -> Edges:
         pairs = np.concatenate([part.pairs for part in parts], dtype=np.int32)
         return Edges(pairs, np.concatenate([part.costs for part in parts], dtype=np.float32))
 
-    def select(self, rows: Array) -> "Edges":
+    def select(self, rows: Array) -> Edges:
         return Edges(self.pairs[rows], self.costs[rows])
 
 

@@ -30,7 +30,7 @@ class GridPoints:
     """Each trajectory's logit of lying on an object, by the beliefs under its points."""
 
     @staticmethod
-    def of(motion: Motion, beliefs: Sequence[Array]) -> "GridPoints":
+    def of(motion: Motion, beliefs: Sequence[Array]) -> GridPoints:
         trajectories, (columns, rows) = motion.trajectories, size_of(beliefs[0])
         offsets, order = group_by(trajectories.point_frames(), len(beliefs))
         # Beliefs are read at twice the grid's size, which places an outline between the cells.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
+lazy from scipy.sparse import csr_array
 
 from jointmc.core.arrays import Array
 from jointmc.core.boxes import containment, to_corners
@@ -37,7 +37,7 @@ class Cover:
     box_cells: Array
 
     @staticmethod
-    def of(tracks: Tracks, region_frames: Array, labels_of: Callable[[int], Array], frame_size: Size) -> "Cover":
+    def of(tracks: Tracks, region_frames: Array, labels_of: Callable[[int], Array], frame_size: Size) -> Cover:
         """`labels_of` gives a frame's grid with its regions, numbered from 1. The tracks are in frame order."""
         found, box_cells = [np.empty((3, 0), np.int64)], np.ones(len(tracks))
         for frame in np.unique(tracks.frames).tolist():

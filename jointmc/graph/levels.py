@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Meta
 
 from jointmc.core.arrays import Array
+from jointmc.core.config import Share
 from jointmc.core.detections import Proposals
 from jointmc.core.logits import probability
 from jointmc.features.boxes import Boxes
@@ -23,7 +24,6 @@ from jointmc.graph.regrouping import absorbed, restored
 from jointmc.graph.successors import seed_chains, with_useful_camera
 from jointmc.potentials.scorers import Scorers
 
-Share = Annotated[float, Meta(ge=0, le=1)]
 REVIEWED_SECONDS = 2.0
 """A review sees where an object hides through a gap of at most this length."""
 

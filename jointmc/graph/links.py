@@ -39,7 +39,7 @@ class Level:
     margin: float
     """Taken off every logit, so that early levels join only what is safe."""
 
-    def stricter(self, caution: float) -> "Level":
+    def stricter(self, caution: float) -> Level:
         return replace(self, margin=self.margin + caution)
 
     def _margin_under(self, cutting: Cutting) -> float:

@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from jointmc.core.arrays import Array
 from jointmc.core.boxes import centres, iou
+from jointmc.core.config import Positive
 from jointmc.core.detections import Detections, Proposals
 from jointmc.features.box_pairs import pair_features, pairs_within_reach
 from jointmc.features.boxes import Boxes
@@ -28,8 +29,6 @@ from jointmc.potentials.paper import (
     trajectory_join_score,
 )
 from jointmc.potentials.scorers import Scorers
-
-Positive = Annotated[float, Meta(gt=0)]
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,8 @@ def seed_chains(boxes: Boxes, rows: Array, kinds: Array) -> Chains:
     paths[:, 2] += np.float32(0.1) * kinds[rows] + np.float32(0.2) * boxes.strengths[rows]
     ahead, behind = _nearest(times, paths, times, paths, np.zeros(1, np.float32), 1)[0][..., 0]
     mutual = np.flatnonzero((behind >= 0) & (ahead[behind] == np.arange(len(rows))))
-    return Chains(rows, np.arange(len(rows) + 1)).joined(roots_of(np.column_stack([behind[mutual], mutual]), len(rows)))
+    singles, links = Chains(rows, np.arange(len(rows) + 1)), np.column_stack([behind[mutual], mutual])
+    return singles.joined(roots_of(links, len(rows)))
 
 
 def with_useful_camera(boxes: Boxes) -> Boxes:
@@ -49,7 +50,8 @@ def with_useful_camera(boxes: Boxes) -> Boxes:
 def _unsteadiness(boxes: Boxes) -> float:
     """The mean logarithm of the distance to the nearest box one step later."""
     paths = _steady_states(boxes, np.arange(len(boxes)))
-    partners, misfits = (part[0, :, 0] for part in _nearest(*[boxes.times, paths] * 2, np.zeros(1, np.float32), 1))
+    nearest = _nearest(boxes.times, paths, boxes.times, paths, np.zeros(1, np.float32), 1)
+    partners, misfits = (part[0, :, 0] for part in nearest)
     weights = boxes.strengths * np.exp(boxes.states[2:].mean(axis=0)) * (partners >= 0)
     return float(weights @ np.log(np.minimum(misfits, FAR) + NEAR) / (weights.sum() + 1e-9))
 

@@ -11,9 +11,13 @@ TOLERANCE = 0.008
 """Boundaries match within this share of the frame's diagonal, rounded up to a pixel."""
 
 
+def tolerance_in(shape: tuple[int, ...]) -> int:
+    return math.ceil(TOLERANCE * math.hypot(*shape))
+
+
 def boundary_f(truth: Array, found: Array) -> float:
     """Between 0 and 1, for two boolean masks. Two masks without a boundary agree fully."""
-    radius = math.ceil(TOLERANCE * math.hypot(*truth.shape))
+    radius = tolerance_in(truth.shape)
     # The spare columns keep a search near one row's end out of the next row.
     stride = truth.shape[1] + radius
     true_line, found_line = _boundary(truth, stride), _boundary(found, stride)

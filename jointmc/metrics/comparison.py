@@ -30,7 +30,7 @@ class Comparison:
     overlaps: Overlaps
 
     @staticmethod
-    def of(truth: Tracks, result: Tracks, unscored: UnscoredBoxes | None = None) -> "Comparison":
+    def of(truth: Tracks, result: Tracks, unscored: UnscoredBoxes | None = None) -> Comparison:
         truth, result = truth.in_frame_order(), result.in_frame_order()
         if unscored is not None:
             result = without_distractors(result, truth, unscored)

@@ -25,10 +25,10 @@ class Overlaps:
     result_rows: Array
     iou: Array
 
-    def select(self, pairs: Array) -> "Overlaps":
+    def select(self, pairs: Array) -> Overlaps:
         return Overlaps(self.frames[pairs], self.truth_rows[pairs], self.result_rows[pairs], self.iou[pairs])
 
-    def matchable(self) -> "Overlaps":
+    def matchable(self) -> Overlaps:
         return self.select(self.iou >= MATCH_IOU)
 
     def contests(self) -> tuple[Array, list[Array]]:
@@ -37,7 +37,7 @@ class Overlaps:
         others = np.flatnonzero(~alone)
         return alone, np.split(others, np.flatnonzero(np.diff(self.frames[others])) + 1) if len(others) else []
 
-    def match(self, weights: Array) -> "Overlaps":
+    def match(self, weights: Array) -> Overlaps:
         """In every frame, the one-to-one matching of the highest total weight."""
         chosen, open_pairs = np.zeros(len(weights), bool), np.arange(len(weights))
         for _ in range(_SURE_ROUNDS):

@@ -74,7 +74,7 @@ class SparseScorer:
 
     def counts(self, cluster_count: int) -> SparseCounts:
         visible = self._areas > 0
-        density = (self._covered[visible] / self._areas[visible]).sum() / max(visible.sum(), 1)
+        density = (self._covered[visible] / self._areas[visible]).sum() / max(int(visible.sum()), 1)
         region_count = int(visible.sum())
         regions = region_counts(self._overlaps.table(), region_count, cluster_count)
         return SparseCounts(regions, float(density), max(region_count - 1, 0))

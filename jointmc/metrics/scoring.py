@@ -18,6 +18,7 @@ from jointmc.metrics.counts import Counts
 from jointmc.metrics.hota import hota
 from jointmc.metrics.identity import identity_f1
 from jointmc.metrics.masks import DenseScorer
+from jointmc.metrics.objects import ObjectScorer
 from jointmc.metrics.regions import SparseScorer
 from jointmc.metrics.vsb100 import Vsb100Scorer
 
@@ -54,7 +55,9 @@ def score_sequence(
     if segmentation is not None and labels.regions is not None:
         families += _score_frames([SparseScorer(labels.regions)], segmentation.frames())
     if masks is not None:
-        scorers: list[_FrameScorer] = [DenseScorer(labels.regions, len(video))] if labels.regions else []
+        scorers: list[_FrameScorer] = []
+        if labels.regions:
+            scorers += [DenseScorer(labels.regions, len(video)), ObjectScorer(labels.regions)]
         if labels.annotations:
             scorers.append(Vsb100Scorer(labels.annotations))
         families += _score_frames(scorers, masks)

@@ -10,7 +10,7 @@ import numpy as np
 from jointmc.core.arrays import Array
 
 GRID_CELLS = 6000
-FIT_ROUNDS = 7
+FIT_ROUNDS, FIT_STRIDE = 7, 3
 MAPS = ("residual", "epipolar", "barrier")
 
 
@@ -37,7 +37,8 @@ def describe_scenery(flow: Array, width: int, height: int) -> Scenery:
     x, y = _terms(columns, rows)[1:3]
     # Objects tend to the middle, so the rim has more say on what the camera does.
     trust = 0.2 + np.maximum(x * x, y * y)
-    fit = np.flatnonzero(((np.arange(rows)[:, None] % 3 == 1) & (np.arange(columns) % 3 == 1)).ravel())
+    cells = np.arange(rows * columns).reshape(rows, columns)
+    fit = cells[1::FIT_STRIDE, 1::FIT_STRIDE].ravel()
 
     model, against_camera = _fit_camera(_terms(columns, rows), motion, trust, fit)
     residual = np.sqrt((against_camera**2).sum(axis=0))

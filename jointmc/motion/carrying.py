@@ -32,7 +32,7 @@ class Carried:
     growth, and how alike the points still look. The likeness is 0 past the end of the shot."""
     frame_size: Size
 
-    def select(self, rows: Array) -> "Carried":
+    def select(self, rows: Array) -> Carried:
         return Carried(self.moves[rows], self.frame_size)
 
     def at(self, states: Array, rows: Array, lags: Array) -> tuple[Array, Array]:

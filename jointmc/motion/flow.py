@@ -10,13 +10,13 @@ from msgspec import Meta
 from natsort import natsorted
 
 from jointmc.core.arrays import Array
+from jointmc.core.config import Count
 from jointmc.core.errors import UserError
 from jointmc.core.images import Size, resized, size_of
 from jointmc.core.opencv import require_contrib
 from jointmc.core.video import Clip
 from jointmc.formats.flo import read_flow
 
-Positive = Annotated[int, Meta(ge=1)]
 SMALLEST_SIDE = 64
 """DIS needs a few pyramid levels; smaller frames are enlarged."""
 
@@ -26,8 +26,8 @@ class Resolution:
     """Flow is computed at `scale` times the frame's size, kept between two pixel counts."""
 
     scale: Annotated[float, Meta(gt=0, le=1)]
-    min_pixels: Positive
-    max_pixels: Positive
+    min_pixels: Count
+    max_pixels: Count
 
     def of(self, width: int, height: int) -> tuple[int, int]:
         area = width * height
@@ -53,7 +53,7 @@ class DisPass:
 
     finest_level: Annotated[int, Meta(ge=0, le=2)]
     patch_stride: Annotated[int, Meta(ge=1, le=7)]
-    iterations: Positive
+    iterations: Count
     refinements: Annotated[int, Meta(ge=0)]
 
     def __call__(self, first: Array, second: Array) -> Array:
@@ -98,7 +98,7 @@ class DeepFlow:
 
 @dataclass(frozen=True)
 class FlowFiles:
-    """`forward/*.flo` and `backward/*.flo`: in natural order, file k joins frames k and k + 1."""
+    """`forward/*.flo` and `backward/*.flo`: in natural order, for each step of the video or of the frames that run."""
 
     resolution: Resolution
     path: str | None
@@ -106,18 +106,17 @@ class FlowFiles:
 
     def inputs(self, clip: Clip) -> list[Path]:
         video = clip.video
-        if video.selection.step != 1:
-            raise UserError("flow=files joins neighbouring frames, so it needs dataset.stride=1.")
-        folder = self._folder(clip)
-        directions = []
+        folder, steps, directions = self._folder(clip), len(video) - 1, []
         for direction in ("forward", "backward"):
             files = natsorted((folder / direction).glob("[!.]*.[fF][lL][oO]"))
-            if len(files) != video.whole_length - 1:
+            begin_with_video = video.selection.step == 1 and video.selection[-1] <= len(files) < video.whole_length
+            if not (begin_with_video or len(files) == steps):
                 raise UserError(
-                    f"{folder / direction} holds {len(files)} .flo files, but the {video.whole_length} frames "
-                    f"of {clip.name} need {video.whole_length - 1}. Add them, or use flow=default."
+                    f"{folder / direction} holds {len(files)} .flo files, but the {len(video)} frames of {clip.name} "
+                    f"that run need {steps}. Give one for each step between them, or, with dataset.stride=1, one "
+                    "for each step from the video's first frame on. Or use flow=default."
                 )
-            directions.append(files[video.selection.start :][: len(video) - 1])
+            directions.append(files[video.selection.start * begin_with_video :][:steps])
         return [file for pair in zip(*directions, strict=True) for file in pair]
 
     def between(self, first: Array, second: Array, files: list[Path]) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from jointmc.core.arrays import Array, Image
-from jointmc.core.images import Size, resized, size_of, size_within
+from jointmc.core.images import resized, size_of, size_within
 from jointmc.core.video import Video
 from jointmc.motion.pictures import detail_size
 from jointmc.motion.steadying import STILL, WORKING_PIXELS, Steadier
@@ -30,6 +30,8 @@ RESTING = 8e-4
 LASTING_DETAILS = 0.62
 """The share of the median's details that a still camera's frames show. A moving one's show about a quarter."""
 MOSTLY = 0.9
+BLACK_LEVEL, UNSEEN_GAIN = 4, 1 / 255
+"""Added to every grey level, so that black pixels say little about the light; and a gain that changes none."""
 
 
 @dataclass(frozen=True)
@@ -108,8 +110,9 @@ def warped(image: Array, homography: Array, outside: Array) -> Array:
 def lit_like(image: Image, other: Image) -> Image:
     """Undoes flicker, a fade or a change of exposure, by the gain that most of the picture shows."""
     step = max(len(image) // 24, 1)
-    gains = np.median((other[::step, ::step] + np.float32(4)) / (image[::step, ::step] + np.float32(4)), axis=(0, 1))
-    return image if np.abs(gains - 1).max() < 0.004 else cv2.transform(image, np.diag(gains))
+    own, wanted = (one[::step, ::step] + np.float32(BLACK_LEVEL) for one in (image, other))
+    gains = np.median(wanted / own, axis=(0, 1))
+    return image if np.abs(gains - 1).max() < UNSEEN_GAIN else cv2.transform(image, np.diag(gains))
 
 
 def difference(image: Image, other: Image) -> Array:

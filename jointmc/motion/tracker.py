@@ -1,9 +1,7 @@
 """Point trajectories from optical flow (Sundaram, Brox and Keutzer 2010; 2015, section 2)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import chain, pairwise
+from dataclasses import dataclass
 from typing import Annotated
 
 import cv2
@@ -11,19 +9,18 @@ import numba
 import numpy as np
 from msgspec import Meta
 
-from jointmc.core.arrays import Array
-from jointmc.core.images import follow
-from jointmc.core.parallel import ordered_map
-from jointmc.core.progress import progress
+from jointmc.core.arrays import Array, group_by, rows_of
+from jointmc.core.images import Size, follow, size_of
+from jointmc.core.trajectories import Trajectories
 from jointmc.core.video import Clip
-from jointmc.motion.camera import Scenery, describe_scenery
 from jointmc.motion.flow import FlowSource
-from jointmc.motion.frames import Frame, with_repeats, working_frames
-from jointmc.motion.points import CUES, POINT, STEP
-from jointmc.motion.stillness import flows_where_changed
-from jointmc.motion.views import View, grid_of
+from jointmc.motion.frames import Frame
+from jointmc.motion.points import CUES, POINT
+from jointmc.motion.steps import Step, measure_steps
+from jointmc.motion.views import View
 
 NonNegative = Annotated[float, Meta(ge=0)]
+NO_LIMITS = (0, np.inf, 0, np.inf)
 
 
 @dataclass(frozen=True)
@@ -50,67 +47,22 @@ class Tracked:
     picture: Array | None
 
 
-@dataclass(frozen=True)
-class _Step:
-    first: Frame
-    second: Frame
-    forward: Array
-    backward: Array
-    scenery: Scenery
-    view: View | None
-
-    @staticmethod
-    def at_rest(frame: Frame, scenery: Scenery) -> "_Step":
-        """Keeps the last real step's scenery, so that a repeated frame says what that step said."""
-        no_flow = np.zeros((*frame.grey.shape, 2), np.float32)
-        return _Step(frame, frame, no_flow, no_flow, replace(scenery, shift=np.zeros(2)), None)
-
-
 def track_points(
     clip: Clip, flow: FlowSource, sampling: int, settings: TrackerSettings, threads: int
 ) -> Iterator[Tracked]:
     """Streams every frame. Each trajectory has at least two points."""
-    video = clip.video
-    size, grid = flow.resolution.of(video.width, video.height), grid_of(video.width, video.height)
-    scale = np.array(size) / (video.width, video.height)
-    files = flow.inputs(clip)
-
-    def measure(job: tuple[int, tuple[Frame, Frame]]) -> _Step | None:
-        index, (first, second) = job
-        if first is second:
-            return None
-        between = partial(flow.between, files=files[2 * index : 2 * index + 2])
-        greys = first.grey, second.grey
-        forward, backward = between(*greys) if files else flows_where_changed(*greys, between)
-        scenery = describe_scenery(forward, video.width, video.height)
-        view = View.of(first.lab, forward, backward, scenery.maps, grid)
-        return _Step(first, second, forward, backward, scenery, view)
-
-    frames = working_frames(video, size)
-    # Stored flow joins neighbouring frames, so it cannot pass over one.
-    frames = frames if files else with_repeats(frames)
-    start = next(frames)
-    steps = ordered_map(measure, enumerate(pairwise(chain([start], frames))), threads, ahead=2)
-    step = _Step.at_rest(start, describe_scenery(np.zeros((*size[::-1], 2), np.float32), video.width, video.height))
+    size, limits = (clip.video.width, clip.video.height), settings.occlusion + settings.boundary
     alive, next_id = np.empty(0, POINT), 0
-    for measured in progress(steps, f"{clip.name}: trajectories", len(video) - 1):
-        step = measured or _Step.at_rest(step.second, step.scenery)
-        seeds = _seed(alive["xy"], step.first, video.width, video.height, sampling, settings)
+    for step in measure_steps(clip, flow, threads):
+        seeds = _seed(alive["xy"], step.first, *size, sampling, settings)
         points = np.zeros(len(alive) + len(seeds), POINT)
         points[: len(alive)] = alive
         points["xy"][len(alive) :] = seeds
-        moved, cues, survives = _advance(
-            np.ascontiguousarray(points["xy"]),
-            step.forward,
-            step.backward,
-            step.scenery.maps,
-            scale,
-            np.array(settings.occlusion + settings.boundary),
-        )
+        moved, cues, survives = _follow(points["xy"], step, size, limits)
         cut = _is_cut(step, survives, settings)
         survives &= not cut
         is_seed = np.arange(len(points)) >= len(alive)
-        described = survives if measured else is_seed
+        described = survives if step.view else is_seed
         points["cues"][described] = cues[described]
         # A seed that is lost at once never becomes a trajectory.
         kept = survives | ~is_seed
@@ -118,18 +70,47 @@ def track_points(
         born = len(points) - len(alive)
         points["id"][len(alive) :] = np.arange(next_id, next_id + born)
         next_id += born
-        points["lab"] = _at(step.first.lab, points["xy"], video.width, video.height)
-        yield Tracked(points, _summary(step, cut, repeat=not measured), step.view, step.first.picture)
+        points["lab"] = _at(step.first.lab, points["xy"], *size)
+        yield Tracked(points, step.summary(cut, repeat=not step.view), step.view, step.first.picture)
         alive = points[survives]
         alive["xy"] = moved[survives]
-        alive["lab"] = _at(step.second.lab, alive["xy"], video.width, video.height)
-    last = _Step.at_rest(step.second, step.scenery)
-    view = View.of(last.first.lab, last.forward, last.backward, last.scenery.maps, grid)
-    yield Tracked(alive, _summary(step, cut=False, repeat=False), view, last.first.picture)
+        alive["lab"] = _at(step.second.lab, alive["xy"], *size)
+    yield _last(alive, step, size)
 
 
-def _summary(step: _Step, cut: bool, repeat: bool) -> Array:
-    return np.array((cut, repeat, step.scenery.shift, step.scenery.levels, step.scenery.model), STEP)
+def describe_points(
+    clip: Clip, flow: FlowSource, given: Trajectories, settings: TrackerSettings, threads: int
+) -> Iterator[Tracked]:
+    """As `track_points`, for known trajectories that are sorted by their first frame. The flow gives their cues."""
+    size, owners = (clip.video.width, clip.video.height), rows_of(given.offsets)
+    offsets, order = group_by(given.point_frames(), len(clip.video))
+    latest_cues = np.zeros((len(given), len(CUES)), np.float32)
+
+    def points_in(frame: int, image: Frame) -> Array:
+        rows = order[offsets[frame] : offsets[frame + 1]]
+        points = np.zeros(len(rows), POINT)
+        points["id"], points["xy"], points["cues"] = owners[rows], given.points[rows], latest_cues[owners[rows]]
+        points["lab"] = _at(image.lab, points["xy"], *size)
+        return points
+
+    for frame, step in enumerate(measure_steps(clip, flow, threads)):
+        points = points_in(frame, step.first)
+        cut = _is_cut(step, _follow(points["xy"], step, size, settings.occlusion + settings.boundary)[2], settings)
+        _, cues, stays_in_view = _follow(points["xy"], step, size, NO_LIMITS)
+        if step.view:
+            points["cues"][stays_in_view] = latest_cues[points["id"][stays_in_view]] = cues[stays_in_view]
+        yield Tracked(points, step.summary(cut, repeat=not step.view), step.view, step.first.picture)
+    yield _last(points_in(len(clip.video) - 1, step.second), step, size)
+
+
+def _last(points: Array, step: Step, size: Size) -> Tracked:
+    return Tracked(points, step.summary(cut=False, repeat=False), step.last_view(*size), step.second.picture)
+
+
+def _follow(places: Array, step: Step, size: Size, limits: tuple[float, ...]) -> tuple[Array, Array, Array]:
+    scale = np.divide(size_of(step.forward), size)
+    flows = step.forward, step.backward
+    return _advance(np.ascontiguousarray(places), *flows, step.scenery.maps, scale, np.array(limits, float))
 
 
 def _at(image: Array, points: Array, width: int, height: int) -> Array:
@@ -155,7 +136,7 @@ def _seed(alive: Array, frame: Frame, width: int, height: int, sampling: int, se
     return sites[_at(frame.lab, sites, width, height)[:, 3] > 32 * np.sqrt(settings.min_texture)]
 
 
-def _is_cut(step: _Step, survives: Array, settings: TrackerSettings) -> bool:
+def _is_cut(step: Step, survives: Array, settings: TrackerSettings) -> bool:
     if not len(survives) or survives.mean() >= settings.cut_survival:
         return False
     # Fast motion loses points too, but the flow still maps one frame's details onto the other's.

@@ -27,7 +27,7 @@ class View:
     """`Scenery.maps` as float16."""
 
     @staticmethod
-    def of(lab: Array, forward: Array, backward: Array, maps: Array, grid: Size) -> "View":
+    def of(lab: Array, forward: Array, backward: Array, maps: Array, grid: Size) -> View:
         flows = (resize_flow(flow, grid).astype(np.float16) for flow in (forward, backward))
         return View(resized(lab, grid), *flows, maps.astype(np.float16))  # type: ignore[call-arg]
 

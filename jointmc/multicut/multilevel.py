@@ -29,6 +29,8 @@ LEAST_EFFORT = 3
 MOST_ATTEMPTS = 8
 WORTH_AN_ATTEMPT = 2e-4
 """A gain, as a share of the energy."""
+LARGE_NODES, SPARSE_DEGREE = 20_000, 7
+WORTH_A_CYCLE = 2e-3
 BORDER_SWEEPS, BORDER_HEAT = 6, 0.5
 
 
@@ -36,6 +38,8 @@ def minimise(graph: Graph, labels: Array, search: Search) -> Outcome:
     if not search.seconds_left():
         return Outcome(labels)
     whole = _Level(graph, np.ones(len(labels)), search)
+    if len(labels) >= LARGE_NODES and len(graph.costs) <= SPARSE_DEGREE * len(labels):
+        return Outcome(_search_sparse(whole, labels))
     labels = whole.fresh() if count_labels(labels) == len(labels) else whole.improved(labels)
     if len(labels) <= SMALL_NODES:
         return Outcome(_search_small(whole, labels))
@@ -59,7 +63,7 @@ class _Level:
     def attempt_effort(self) -> int:
         return 10 * len(self.graph.costs) + CALL_EFFORT
 
-    def contracted(self, groups: Array, count: int) -> "_Level":
+    def contracted(self, groups: Array, count: int) -> _Level:
         return _Level(
             contract(self.graph, groups, count), np.bincount(groups, self.weights), self.search, self.depth + 1
         )
@@ -67,7 +71,7 @@ class _Level:
     def fresh(self) -> Array:
         """A cycle from nothing: clusters grow side by side, and are refined at every level on the way back."""
         if self.depth > MOST_LEVELS:
-            return self._greedy(singletons(len(self.weights)))
+            return self.greedy(singletons(len(self.weights)))
         groups, count = coarsen(self.graph, np.zeros(len(self.weights), np.uint32), self.weights, self.search.random)
         deeper = count < len(groups) and self.search.seconds_left()
         labels = self.contracted(groups, count).fresh()[groups] if deeper else groups
@@ -77,7 +81,7 @@ class _Level:
     def improved(self, labels: Array) -> Array:
         """A cycle that coarsens within the clusters, so that ever larger parts of them can move."""
         if self.depth > MOST_LEVELS:
-            return self._greedy(labels)
+            return self.greedy(labels)
         groups, count = coarsen(self.graph, labels, self.weights, self.search.random)
         deeper = count < len(groups) and self.search.seconds_left()
         labels = self._improved_by(groups, count, labels) if deeper else labels.copy()
@@ -91,11 +95,23 @@ class _Level:
         move_nodes(self.graph, labels)
         return connected_clusters(self.graph, labels)
 
-    def _greedy(self, labels: Array) -> Array:
+    def greedy(self, labels: Array) -> Array:
         return _renumbered(gaec.minimise(self.graph, labels, self.search).labels)
 
     def _improved_by(self, groups: Array, count: int, labels: Array) -> Array:
         return self.contracted(groups, count).improved(_renumbered(per_group(labels, groups)))[groups]
+
+
+def _search_sparse(level: _Level, labels: Array) -> Array:
+    """With few neighbours, one noisy edge misleads a node. Joining the strongest edges first gives a better start."""
+    labels = level.greedy(labels)
+    move_nodes(level.graph, labels)
+    labels, energy = connected_clusters(level.graph, labels)
+    for _ in range(MOST_ATTEMPTS):
+        before, (labels, energy) = energy, connected_clusters(level.graph, level.improved(labels))
+        if before - energy <= WORTH_A_CYCLE * abs(energy) or not level.search.seconds_left():
+            break
+    return labels
 
 
 def _search_borders(level: _Level, best: Array, effort: float) -> Array:

@@ -43,7 +43,7 @@ def write_multicut(path: str | PathLike[str], edges: ArrayLike, costs: ArrayLike
         file.write(f"{HEADER}\n")
         for start in range(0, len(ids), ROWS_AT_ONCE):
             rows = slice(start, start + ROWS_AT_ONCE)
-            file.writelines(map("{} {} {!r}\n".format, *ids[rows].T.tolist(), values[rows].tolist()))
+            file.writelines(map("{} {} {!r}\n".format, *ids[rows].T.tolist(), values[rows].tolist(), strict=True))
 
 
 def _parse(rows: dict[int, str], path: str | PathLike[str]) -> tuple[Array, Array]:

@@ -17,7 +17,7 @@ from jointmc.decode.dense import DenseSettings
 from jointmc.decode.tracks import TrackSettings
 from jointmc.detection.neural import require_neural
 from jointmc.detection.scene import Scene
-from jointmc.detection.source import NoDetector, Source, has_detector
+from jointmc.detection.source import BoxSource, NoDetector, Source, has_detector
 from jointmc.features.boxes import Boxes, Hints
 from jointmc.graph.builders import CrossBuilder, Groups, HighBuilder, LowBuilder
 from jointmc.graph.clustering import Clustering
@@ -31,6 +31,7 @@ from jointmc.graph.windows import WindowSettings
 from jointmc.motion.flow import FlowSource
 from jointmc.motion.tracker import TrackerSettings
 from jointmc.multicut import Options
+from jointmc.pipeline.given_points import PointSource
 from jointmc.pipeline.settings import Settings
 from jointmc.potentials.recognition import Content, marks_of
 from jointmc.potentials.scorers import Library, Scorers
@@ -65,6 +66,7 @@ class Method:
     """The detector sees every so many frames."""
     flow: FlowSource
     tracker: TrackerSettings
+    given_points: PointSource | None
     low: LowBuilder | None
     high: HighBuilder | None
     cross: CrossBuilder | None
@@ -79,12 +81,16 @@ class Method:
     dense: DenseSettings
 
     @staticmethod
-    def from_config(config: Mapping[str, Any]) -> "Method":
+    def from_config(config: Mapping[str, Any]) -> Method:
         model = config["model"]
         low, high, cross = (model[key] and build(model[key], f"model.{key}") for key in ("low", "high", "cross"))
         detector = build(config["detector"], "detector")
         if not low and isinstance(detector, NoDetector):
             raise UserError(f"model={model['name']} needs detections. Choose a detector=, or use model=joint.")
+        if config["embeddings"] is not None and not (high and isinstance(detector, BoxSource)):
+            raise UserError("embeddings= needs stored boxes (detector=file) and a model with detection edges.")
+        if config["trajectories"] is not None and not (low or cross):
+            raise UserError(f"model={model['name']} uses no trajectories. Leave trajectories= out, or use model=joint.")
         settings, fits = Settings.from_config(config), convert(config["potentials"], FitChoice, "potentials")
         weightings, options = (
             convert(config["edges"], Weightings, "edges"),
@@ -106,6 +112,7 @@ class Method:
             every=convert(config["detector"], _Skipping, "detector").every,
             flow=build(config["flow"], "flow"),
             tracker=convert(config["tracker"], TrackerSettings, "tracker"),
+            given_points=None if config["trajectories"] is None else str(config["trajectories"]),
             low=low,
             high=high,
             cross=cross,

@@ -29,8 +29,8 @@ from jointmc.potentials.scorers import Scorers
 def run_sequence(clip: Clip, method: Method, marks: Sequence[Array] = (), cached: bool = True) -> Result:
     """`marks` are further hashes by which the potentials may recognise a video that they were fitted to."""
     refuse_if_too_large(clip, at_working_size(method, clip.video, Detections.empty()))
-    # A detector's boxes and stored flow are those of the whole frame.
-    by_own_motion = not (method.has_detector_for(clip) or method.flow.inputs(clip))
+    # A detector's boxes, stored flow and given points are those of the whole frame.
+    by_own_motion = not (method.has_detector_for(clip) or method.flow.inputs(clip) or method.given_points is not None)
     if by_own_motion and (picture := find_picture(clip.video)):
         result = _run(replace(clip, video=cropped(clip.video, picture)), method, marks, cached)
         return in_whole_frame(result, picture, clip.video)

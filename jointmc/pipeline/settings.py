@@ -37,7 +37,7 @@ class Settings:
     """Both in bytes."""
 
     @staticmethod
-    def from_config(config: Mapping[str, Any]) -> "Settings":
+    def from_config(config: Mapping[str, Any]) -> Settings:
         prior = config["prior"]
         if not (isinstance(prior, int | float) and 0 < prior < 1):
             raise UserError(

@@ -35,7 +35,7 @@ class Sighting:
     to_earlier: Array | None
 
     @staticmethod
-    def of(frame: int, found: Hindsight, witnesses: tuple[Array, Array], motion: Motion) -> "Sighting":
+    def of(frame: int, found: Hindsight, witnesses: tuple[Array, Array], motion: Motion) -> Sighting:
         labels, cell = (
             label_regions(found.belief, *witnesses),
             np.divide((motion.width, motion.height), size_of(found.belief)),
@@ -43,7 +43,7 @@ class Sighting:
         regions = describe_regions(frame, labels, found.belief, found.traits_at, cell)
         return Sighting(cv2.convertScaleAbs(found.belief, alpha=255), labels, regions, found.look.to_earlier)
 
-    def repeated(self) -> "Sighting":
+    def repeated(self) -> Sighting:
         return replace(self, regions=replace(self.regions, frames=self.regions.frames + 1), to_earlier=None)
 
 
@@ -65,7 +65,7 @@ class SeenWindow:
         builder: LearnedTrajectoryEdges,
         scorers: Scorers,
         threads: int,
-    ) -> "SeenWindow":
+    ) -> SeenWindow:
         motion = points.motion_in(window.frames)
         neighbours = builder.neighbours(motion) if len(motion.trajectories) else None
         foreground = builder.foreground(motion, neighbours, scorers) if neighbours else np.empty(0, np.float32)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -23,9 +22,10 @@ from jointmc.graph.edges import Edges
 from jointmc.graph.windows import Window, plan_windows, rows_in
 from jointmc.motion.carrying import Carried, carry
 from jointmc.motion.points import STEP
-from jointmc.motion.tracker import track_points
+from jointmc.motion.tracker import describe_points, track_points
 from jointmc.pipeline.backgrounds import Backgrounds
 from jointmc.pipeline.cache import Cache, NamedArrays, Stored, Unstored
+from jointmc.pipeline.given_points import GivenPoints
 from jointmc.pipeline.limits import refuse_if_disk_is_short, windows_at_once
 from jointmc.pipeline.method import Method
 from jointmc.pipeline.outlining import Outliner
@@ -37,7 +37,6 @@ from jointmc.potentials.scorers import Scorers
 GRAPH_CODE = ("features", "potentials", "graph", "multicut")
 SIGHTING_CODE = (*GRAPH_CODE, "motion", "pipeline/finding.py", "pipeline/sightings.py")
 SIGHTING_ROLES = ("foreground", "context_1", "context_2", "finder", "trajectory_pairs", "continuations")
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,7 @@ class Stages:
     clip: Clip
     method: Method
     cached: bool = True
+    given: GivenPoints | None = None
 
     def detect(self) -> Detected:
         clip, method = self.clip, self.method
@@ -66,19 +66,28 @@ class Stages:
             links = Links(str(kind), entry["pairs"], entry["features"], tuple(entry["feature_names"].tolist()))
         return Detected(Proposals(detections, entry["members"], links, float(entry["cross_weight"])), entry.key)
 
-    def scaled_to(self, detected: Detected) -> "Stages":
-        return replace(self, method=at_working_size(self.method, self.clip.video, detected.proposals.detections))
+    def scaled_to(self, detected: Detected) -> Stages:
+        """With the spacing and the size of the flow that suit the video, its boxes and any given trajectories."""
+        method = at_working_size(self.method, self.clip.video, detected.proposals.detections)
+        if method.given_points is None:
+            return replace(self, method=method)
+        given = GivenPoints.of(method.given_points, self.clip)
+        method = replace(method, settings=replace(method.settings, sampling=given.spacing))
+        return replace(self, method=method, given=given)
 
     def track_points(self) -> Points | None:
         """None for a model that reads no frames."""
-        clip, method, settings = self.clip, self.method, self.method.settings
+        clip, method, settings, given = self.clip, self.method, self.method.settings, self.given
         if not method.has_trajectories:
             return None
 
         def compute() -> Iterator[tuple[str, Array]]:
             refuse_if_disk_is_short(clip, method)
             steps = np.empty(len(clip.video), STEP)
-            tracked = track_points(clip, method.flow, settings.sampling, method.tracker, settings.threads)
+            if given:
+                tracked = describe_points(clip, method.flow, given.trajectories, method.tracker, settings.threads)
+            else:
+                tracked = track_points(clip, method.flow, settings.sampling, method.tracker, settings.threads)
             for frame, one in enumerate(tracked):
                 steps[frame] = one.step
                 yield str(frame), one.points
@@ -87,7 +96,8 @@ class Stages:
             yield "steps", steps
 
         files = fingerprint(method.flow.inputs(clip))
-        inputs = (self._video_identity, method.flow, method.tracker, settings.sampling, files)
+        inputs: tuple[object, ...] = (self._video_identity, method.flow, method.tracker, settings.sampling, files)
+        inputs += (given.identity,) if given else ()
         entry = self._entry("trajectories", ("motion",), inputs, compute)
         return Points(entry, entry["steps"], clip.video, settings.sampling)
 
@@ -106,7 +116,9 @@ class Stages:
         def compute() -> NamedArrays:
             tracked = map(points.in_frame, range(len(video)))
             return vars(
-                describe_looks(detections, masked, points.in_detail, tracked, points.sampling, self.method.settings.threads)
+                describe_looks(
+                    detections, masked, points.in_detail, tracked, points.sampling, self.method.settings.threads
+                )
             ).items()
 
         entry = self._entry("looks", ("features/looks.py", "features/spatial.py"), (detected.key, points.key), compute)
@@ -184,7 +196,7 @@ class Stages:
         video = self.clip.video
         return video.identity, video.width, video.height, video.whole_length, video.selection
 
-    def _in_windows(self, work: Callable[[Window], T], windows: list[Window], stage: str) -> Iterator[T]:
+    def _in_windows[T](self, work: Callable[[Window], T], windows: list[Window], stage: str) -> Iterator[T]:
         done = ordered_map(work, windows, windows_at_once(self.clip, self.method), ahead=0)
         return iter(progress(done, f"{self.clip.name}: {stage}", len(windows), "window"))
 

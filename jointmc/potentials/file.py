@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, TypeVar
 
 import msgspec
 
@@ -12,11 +11,10 @@ from jointmc.potentials.recognition import Signs
 from jointmc.potentials.scorer import Layer, Scorer
 
 FORMAT = 2
-T = TypeVar("T", Scorer, Network)
 
 
 @dataclass(frozen=True)
-class Fit(Generic[T]):
+class Fit[T: (Scorer, Network)]:
     """One role."""
 
     whole: T

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -13,7 +12,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 from jointmc.core.arrays import Array
 from jointmc.features.table import Table, require_features
 
-T = TypeVar("T")
 BLOCK = 1024
 """Pixels at a time, so that their patches stay in the processor's cache."""
 
@@ -40,7 +38,7 @@ def layout(features: int, widths: list[int]) -> Iterator[Convolution]:
     yield Convolution(widths[0] // 2, 1, 1, 1, False)
 
 
-def run(maps: T, levels: int, layers: Iterator[Callable[[T], T]], doubled: Callable[[T], T]) -> T:
+def run[T](maps: T, levels: int, layers: Iterator[Callable[[T], T]], doubled: Callable[[T], T]) -> T:
     """The wiring, which training shares."""
     skipped = [next(layers)(maps)]
     for _ in range(levels - 1):
@@ -62,7 +60,7 @@ class Network:
     """Little-endian float16: each convolution's weights as (row, column, input, output), then its biases."""
 
     @cached_property
-    def layers(self) -> list["_Layer"]:
+    def layers(self) -> list[_Layer]:
         values, layers = np.frombuffer(self.parameters, "<f2").astype(np.float32), []
         for one in layout(len(self.features), self.widths):
             weights, biases, values = np.split(

@@ -37,7 +37,7 @@ class Content:
     picture: str | None
 
     @staticmethod
-    def of(name: str, video: Video, marks: Iterable[Array]) -> "Content":
+    def of(name: str, video: Video, marks: Iterable[Array]) -> Content:
         return Content(name, tuple(marks), _picture(video) if video.has_frames else None)
 
     @cached_property

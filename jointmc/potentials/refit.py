@@ -13,7 +13,7 @@ def refit_message(path: Path, gone: list[str]) -> str:
         recorded = json.loads(path.with_name("run.json").read_bytes())["overrides"]
         words = [word for word in recorded if not word.lstrip("+~").startswith(_NOT_REPEATED)]
         settings = "with the settings that it was fitted with"
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         words, settings = ["dataset=NAME"], "with your dataset for NAME (its run.json is missing)"
     folder = path.parent.with_name(f"{path.absolute().parent.name}-refit") if path.parent.name else Path("refit")
     return (

@@ -27,7 +27,7 @@ class Library:
     identity: str
 
     @staticmethod
-    def load(path: Path | None) -> "Library":
+    def load(path: Path | None) -> Library:
         shipped = _shipped()
         if path is None:
             return shipped
@@ -39,7 +39,7 @@ class Library:
             raise UserError(refit_message(path, gone))
         return shipped.with_fits(own)
 
-    def with_fits(self, fits: Fits) -> "Library":
+    def with_fits(self, fits: Fits) -> Library:
         return Library([*self.files, fits], self.identity + hashlib.sha256(format_fits(fits)).hexdigest())
 
     def fold_of(self, content: Content) -> int | None:
@@ -49,7 +49,7 @@ class Library:
                 return next((fit.fold_of[name] for fit in fits.all_roles.values() if name in fit.fold_of), None)
         return None
 
-    def scorers_for(self, content: Content | None, leave_out: bool) -> "Scorers":
+    def scorers_for(self, content: Content | None, leave_out: bool) -> Scorers:
         """With `leave_out`, each role's latest scorer that never saw the video."""
         scorers, saw, names = dict[str, Scorer | Network | None](), set[str](), []
         for fits in self.files:

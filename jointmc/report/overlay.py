@@ -1,11 +1,9 @@
 """The overlay video: each object's mask, points and box in its one colour, as H.264 that browsers play."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import repeat
 from pathlib import Path
-
-import numpy as np
 
 from jointmc.core.arrays import Array
 from jointmc.core.detections import Detections
@@ -15,6 +13,7 @@ from jointmc.core.trajectories import Segmentation
 from jointmc.core.video import Video
 from jointmc.formats.h264 import h264_writer
 from jointmc.report.drawing import Canvas
+from jointmc.report.marks import Mark
 
 
 def cluster_boxes(detections: Detections, detection_ids: Array) -> Tracks:
@@ -24,7 +23,12 @@ def cluster_boxes(detections: Detections, detection_ids: Array) -> Tracks:
 
 @contextmanager
 def open_overlay(
-    path: Path, video: Video, tracks: Tracks, segmentation: Segmentation | None, members: Tracks | None = None
+    path: Path,
+    video: Video,
+    tracks: Tracks,
+    segmentation: Segmentation | None,
+    members: Tracks | None = None,
+    marks: Mapping[int, list[Mark]] | None = None,
 ) -> Iterator[Callable[[Array | None], None]]:
     """Yields a function that draws the next frame with its label map.
 
@@ -32,7 +36,7 @@ def open_overlay(
     """
     frames = video.frames()
     points = segmentation.frames() if segmentation else repeat(None)
-    boxes, thin_boxes = _by_frame(tracks, len(video)), _by_frame(members or Tracks.empty(), len(video))
+    boxes, thin_boxes = tracks.frame_by_frame(len(video)), (members or Tracks.empty()).frame_by_frame(len(video))
     numbers = list(reversed(video.selection))
     # Square pixels, since not every viewer honours a stated pixel shape.
     width = max(1, round(video.width * video.pixel_aspect))
@@ -46,15 +50,11 @@ def open_overlay(
                 canvas.dot(labelled)
             canvas.outline(next(thin_boxes))
             canvas.name(next(boxes))
+            for mark in (marks or {}).get(len(video) - len(numbers), []):
+                canvas.mark(mark)
             canvas.caption(str(numbers.pop() + 1))
             write(canvas.image)
 
         yield draw
         while numbers:
             draw(None)
-
-
-def _by_frame(tracks: Tracks, frame_count: int) -> Iterator[Tracks]:
-    tracks = tracks.in_frame_order()
-    offsets = np.searchsorted(tracks.frames, np.arange(frame_count + 1))
-    return (tracks.select(np.arange(offsets[frame], offsets[frame + 1])) for frame in range(frame_count))

@@ -8,7 +8,7 @@ from urllib.parse import quote
 import jinja2
 
 from jointmc.core.files import atomic
-from jointmc.report.figures import MEANINGS, format_figure, lower_is_better
+from jointmc.report.figures import MEANINGS, format_counts, format_figure, lower_is_better, unit_of
 
 
 def write_page(path: Path, template: str, **values: Any) -> None:
@@ -20,6 +20,7 @@ def write_page(path: Path, template: str, **values: Any) -> None:
         lstrip_blocks=True,
     )
     environment.globals.update(format_figure=format_figure, meanings=MEANINGS, lower_is_better=lower_is_better)
+    environment.globals.update(format_counts=format_counts, unit_of=unit_of)
     environment.filters["relative_url"] = _relative_url
     page = environment.get_template(template).render(values)
     with atomic(path) as partial:

@@ -2,6 +2,7 @@
 
 import io
 import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,10 @@ from typing import Any
 from jointmc.core.files import atomic
 
 _COLUMNS = 3
+WIDE, NARROW = 6.0, 4.4
+"""The least width of a figure, in inches."""
+_LONGEST_TICK, _LONGEST_LINE = 22, 48
+"""Characters."""
 _COLOURS = ["#2563eb", "#dc2626", "#059669", "#d97706", "#7c3aed", "#0891b2", "#db2777", "#475569"]
 _STYLE: dict[Any, Any] = {
     "axes.edgecolor": "#94a3b8",
@@ -50,10 +55,10 @@ class Panel:
 def write_plot(path: Path, panels: Sequence[Panel], caption: str = "") -> None:
     """The suffix, `.svg` or `.png`, chooses the format."""
     with atomic(path) as partial:
-        partial.write_bytes(render(panels, path.suffix.lstrip("."), caption))
+        partial.write_bytes(render(panels, path.suffix.lstrip("."), caption=caption))
 
 
-def render(panels: Sequence[Panel], image_format: str, caption: str = "") -> bytes:
+def render(panels: Sequence[Panel], image_format: str, least_width: float = WIDE, caption: str = "") -> bytes:
     import matplotlib
     from matplotlib.figure import Figure
 
@@ -62,13 +67,18 @@ def render(panels: Sequence[Panel], image_format: str, caption: str = "") -> byt
     columns = min(len(panels), _COLUMNS)
     rows = math.ceil(len(panels) / columns)
     with matplotlib.rc_context(_STYLE):
-        figure: Any = Figure(figsize=(max(4.0 * columns, 6.0), 3.1 * rows + 0.4), layout="constrained")
+        figure: Any = Figure(figsize=(max(4.0 * columns, least_width), 3.1 * rows + 0.4), layout="constrained")
         lines: dict[str, Any] = {}
         for index, panel in enumerate(panels):
             lines |= _draw(figure.add_subplot(rows, columns, index + 1), panel, colours)
         lines.pop("", None)
         if lines:
-            figure.legend(lines.values(), lines, loc="outside upper center", ncols=2 * max(columns, 2) - 1)
+            figure.legend(
+                lines.values(),
+                lines,
+                loc="outside upper center",
+                ncols=2 if least_width < WIDE else 2 * max(columns, 2) - 1,
+            )
         if caption:
             figure.supxlabel(caption, fontsize=8, color="#475569", wrap=True)
         output = io.BytesIO()
@@ -84,7 +94,12 @@ def _draw(axes: Any, panel: Panel, colours: dict[str, str]) -> dict[str, Any]:
         (lines[curve.label],) = axes.plot(curve.x, curve.y, linestyle=style, marker="o", ms=4, color=colour)
         if curve.starred is not None:
             axes.plot([curve.x[curve.starred]], [curve.y[curve.starred]], marker="*", ms=13, color=colour)
-    axes.set(title=panel.title, xlabel=panel.x_label, ylabel=panel.y_label)
+    if names := list(dict.fromkeys(x for curve in panel.curves for x in curve.x if isinstance(x, str))):
+        shown = [name if len(name) <= _LONGEST_TICK else f"…{name[1 - _LONGEST_TICK :]}" for name in names]
+        axes.set_xticks(range(len(names)), shown, rotation=30, ha="right", rotation_mode="anchor")
+    elif not panel.log_x:
+        axes.locator_params(axis="x", nbins=6)
+    axes.set(title=textwrap.fill(panel.title, _LONGEST_LINE), xlabel=panel.x_label, ylabel=panel.y_label)
     if panel.log_x:
         axes.set_xscale("log")
         # The default labels of a log axis are mathtext, which is off so that users' names stay text.

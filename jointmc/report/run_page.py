@@ -1,6 +1,7 @@
 """`report.html`: one run's metrics, videos, timelines, stage times and configuration."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,8 +11,9 @@ import numpy as np
 
 from jointmc.formats.label_maps import label_colours
 from jointmc.report.figures import grouped, headline
+from jointmc.report.marks import UNMATCHED
 from jointmc.report.pages import write_page
-from jointmc.report.timeline import UNMATCHED, Timeline
+from jointmc.report.timeline import Timeline
 
 _MOST_TICKS = 8
 
@@ -27,6 +29,7 @@ class SequenceReport:
     energies: Mapping[str, float] = field(default_factory=dict)
     fitted_on_this: bool = False
     error: str | None = None
+    class_counts: Mapping[str, int] = field(default_factory=dict)
 
 
 def write_report(
@@ -36,13 +39,19 @@ def write_report(
     sequences: Sequence[SequenceReport],
     config: Mapping[str, Any],
     notes: Sequence[str] = (),
+    folder: Path | None = None,
+    sweep_page: str | None = None,
 ) -> None:
+    """`folder` is where the page and its videos will lie, and `sweep_page` a path relative to it."""
     keys = [key for figures in [overall, *(sequence.figures for sequence in sequences)] for key in figures]
     write_page(
         path,
         "run.html",
         title=title,
         notes=notes,
+        folder=folder or path.parent,
+        sweep_page=sweep_page,
+        class_counts=dict(sum((Counter(one.class_counts) for one in sequences), Counter[str]()).most_common()),
         overall=overall,
         sequences=sequences,
         groups=grouped(keys),

@@ -8,10 +8,14 @@ from typing import Any
 
 from jointmc.report.figures import MEANINGS, UNRANKED, grouped, headline, lower_is_better
 from jointmc.report.pages import write_page
-from jointmc.report.plots import Curve, Panel, render
+from jointmc.report.plots import NARROW, Curve, Panel, render
 
 _MOST_PANELS = 3
 _MOST_CURVES = 8
+MARKS = {
+    "fitted": "The potentials were fitted to this run's labels, so its figures flatter them.",
+    "generated": "The frames and labels are generated, and say little about real video.",
+}
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,8 @@ class SweepRun:
     link: str | None = None
     """The path of the run's report, relative to the page."""
     error: str | None = None
+    marks: Sequence[str] = ()
+    """Those of MARKS that apply."""
 
 
 def write_sweep_page(path: Path, title: str, runs: Sequence[SweepRun], metric: str | None = None) -> None:
@@ -41,7 +47,10 @@ def write_sweep_page(path: Path, title: str, runs: Sequence[SweepRun], metric: s
         groups=groups,
         metric=metrics[0] if metrics else None,
         best={key: _best(runs, key) for key in keys if key not in UNRANKED},
-        plot=base64.b64encode(render(panels, "svg")).decode() if panels else None,
+        best_by_choice=_best_by_choice(runs, swept, metrics[0]) if metrics else {},
+        marks={mark: meaning for mark, meaning in MARKS.items() if any(mark in run.marks for run in runs)},
+        # A picture for each panel, so that a narrow page can stack them.
+        plots=[(panel, base64.b64encode(render([panel], "svg", NARROW)).decode()) for panel in panels],
     )
 
 
@@ -71,6 +80,17 @@ def _panel(
         x, y = [point[0] for point in points], [point[1] for point in points]
         curves.append(Curve(label, x, y, starred=y.index(best) if best in y else None, joined=numeric and on_grid))
     return Panel(MEANINGS.get(metric, metric), name, metric, curves)
+
+
+def _best_by_choice(runs: Sequence[SweepRun], swept: Sequence[str], metric: str) -> dict[str, int]:
+    """The number of the best run for each model, or each value of any other setting that is no number."""
+    best: dict[str, int] = {}
+    scored = [number for number, run in enumerate(runs) if metric in run.figures]
+    ranked = sorted(scored, key=lambda number: runs[number].figures[metric], reverse=not lower_is_better(metric))
+    for name in swept if len(swept) > 1 else []:
+        for number in [] if _is_numeric(runs, name) else ranked:
+            best.setdefault(f"{name}={runs[number].parameters.get(name)}", number)
+    return best
 
 
 def _best(runs: Sequence[SweepRun], key: str) -> float:

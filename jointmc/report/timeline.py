@@ -8,10 +8,7 @@ from jointmc.core.arrays import Array
 from jointmc.core.labels import Labels
 from jointmc.core.tracks import Tracks
 from jointmc.core.video import Video
-from jointmc.metrics.clear import match_events
-from jointmc.metrics.comparison import Comparison
-
-UNMATCHED = -1
+from jointmc.report.marks import UNMATCHED, Verdicts, switch_text
 
 
 @dataclass(frozen=True)
@@ -23,10 +20,16 @@ class Span:
 
 
 @dataclass(frozen=True)
+class Switch:
+    frame: int
+    text: str
+
+
+@dataclass(frozen=True)
 class Row:
     id: int
     spans: tuple[Span, ...]
-    switches: tuple[int, ...]
+    switches: tuple[Switch, ...]
 
 
 @dataclass(frozen=True)
@@ -41,18 +44,15 @@ class Timeline:
 
 
 def timeline_of(tracks: Tracks, labels: Labels, video: Video) -> Timeline:
-    if not labels.tracks:
+    verdicts = Verdicts.of(tracks, labels)
+    if verdicts is None:
         return Timeline(video.selection, video.fps, (), _rows(tracks, tracks.ids))
-    comparison = Comparison.of(labels.tracks, tracks, labels.unscored)
-    events, result = match_events(comparison), comparison.result
-    # A miss's row of -1 picks the appended entry.
-    matched_ids = np.append(result.ids, UNMATCHED)[events.result_rows]
-    is_hit = np.isin(np.arange(len(result)), events.result_rows)
-    people = _rows(comparison.truth, matched_ids, events.switches)
-    return Timeline(video.selection, video.fps, people, _rows(result, np.where(is_hit, result.ids, UNMATCHED)))
+    people = _rows(verdicts.truth, verdicts.found_by, verdicts.found_before_by)
+    hit_ids = np.where(verdicts.is_hit, verdicts.result.ids, UNMATCHED)
+    return Timeline(video.selection, video.fps, people, _rows(verdicts.result, hit_ids))
 
 
-def _rows(boxes: Tracks, track_ids: Array, switches: Array | None = None) -> tuple[Row, ...]:
+def _rows(boxes: Tracks, track_ids: Array, ids_before: Array | None = None) -> tuple[Row, ...]:
     """A row per id of `boxes`; a span is a run of consecutive frames with one value of `track_ids`."""
     if not len(boxes):
         return ()
@@ -64,6 +64,11 @@ def _rows(boxes: Tracks, track_ids: Array, switches: Array | None = None) -> tup
             Span(int(boxes.frames[run[0]]), int(boxes.frames[run[-1]]) + 1, int(track_ids[run[0]]))
             for run in np.split(own, breaks)
         )
-        switch_frames = [] if switches is None else boxes.frames[own[switches[own]]].tolist()
-        rows.append(Row(int(boxes.ids[own[0]]), tuple(spans), tuple(switch_frames)))
+        switches = []
+        if ids_before is not None:
+            switched = own[ids_before[own] != UNMATCHED]
+            switches = [
+                Switch(int(boxes.frames[row]), switch_text(ids_before[row], track_ids[row])) for row in switched
+            ]
+        rows.append(Row(int(boxes.ids[own[0]]), tuple(spans), tuple(switches)))
     return tuple(rows)

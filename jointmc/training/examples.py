@@ -30,18 +30,18 @@ class Examples:
     weights: Array
 
     @staticmethod
-    def join(parts: Sequence["Examples"]) -> "Examples":
+    def join(parts: Sequence[Examples]) -> Examples:
         columns = ([getattr(part, name) for part in parts] for name in ("features", "targets", "weights"))
         return Examples(parts[0].names, *(np.concatenate(column) for column in columns))
 
-    def thinned(self, chance: Array, random: np.random.Generator) -> "Examples":
+    def thinned(self, chance: Array, random: np.random.Generator) -> Examples:
         """Keeps each row by its chance, and weighs it up so that the expected loss stays the same."""
         rows = np.flatnonzero(random.random(len(chance)) < chance)
         return Examples(
             self.names, self.features[rows], self.targets[rows], self.weights[rows] / np.minimum(chance[rows], 1)
         )
 
-    def sample(self, count: int, random: np.random.Generator) -> "Examples":
+    def sample(self, count: int, random: np.random.Generator) -> Examples:
         roots = np.sqrt(self.weights)
         return self if len(roots) <= count else self.thinned(roots * (count / roots.sum()), random)
 

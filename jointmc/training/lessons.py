@@ -73,7 +73,7 @@ class Source:
     """The real video that a rendered one stands for."""
 
     @staticmethod
-    def of(clip: Clip, labels: Labels, method: Method) -> "Source":
+    def of(clip: Clip, labels: Labels, method: Method) -> Source:
         detected = Stages(clip, method).detect()
         stages = Stages(clip, method).scaled_to(detected)
         points = stages.track_points()
@@ -147,7 +147,9 @@ def lessons_of(source: Source, variants: int, simulations: int, wanted: Sequence
 def generated_lessons(method: Method, count: int) -> Iterator[Lesson]:
     def run(recorder_for: RecorderFor) -> None:
         random = recorder_for(lambda *_: None).random
-        source = Variant(Boxes(Detections.empty(), random.choice([15, 25, 30, 60])), Labels(generated_paths(random)))
+        source = Variant(
+            Boxes(Detections.empty(), int(random.choice([15, 25, 30, 60]))), Labels(generated_paths(random))
+        )
         _varied_lesson(method, source, True, recorder_for)
 
     return (Lesson(None, SIMULATED_WEIGHT, ("generated", number, method.high), run) for number in range(count))

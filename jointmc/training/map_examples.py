@@ -49,7 +49,7 @@ class Batches:
             yield features, targets, shares
 
     def _varied(self, maps: Array, random: np.random.Generator) -> tuple[Array, Array, Array]:
-        count, mirror = len(self.features), random.choice([-1, 1])
+        count, mirror = len(self.features), int(random.choice([-1, 1]))
         maps = self._cut(maps, random)
         maps = cv2.flip(maps, 1) if mirror < 0 else maps
         features = np.subtract(maps[..., :count], 128, dtype=np.float32) @ self._mixing(mirror, random)

@@ -2,30 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated
 
 import numpy as np
 from joblib import Parallel, delayed
-from msgspec import Meta
 
 from jointmc.core.arrays import Array
+from jointmc.core.config import Count
 from jointmc.core.progress import progress
 from jointmc.potentials.file import Fit
 from jointmc.potentials.network import Network
 from jointmc.training.map_examples import Batches
 
-Positive = Annotated[int, Meta(ge=1)]
 RATE = 3e-3
 
 
 @dataclass(frozen=True)
 class MapTraining:
-    widths: list[Positive]
-    size: tuple[Positive, Positive]
+    widths: list[Count]
+    size: tuple[Count, Count]
     zoom: tuple[float, float]
-    steps: Positive
-    frames: Positive
-    generated_frames: Positive
+    steps: Count
+    frames: Count
+    generated_frames: Count
     """The most that one real sequence gives, and one generated clip."""
 
 

@@ -55,10 +55,11 @@ def finder_targets(objects: Array, grid: Size) -> tuple[Array, Array]:
     for number in np.flatnonzero(np.bincount(np.maximum(objects, 0).ravel())[1:]) + 1:
         cover = resized((objects == number).view(np.uint8) * np.uint8(255), grid).astype(np.float32)
         # A thing that fills no cell must still be found.
-        cover /= max(cover.max(), 1)
+        cover /= max(float(cover.max()), 1)
         on_object += cover
         around = cv2.dilate((cover > 0.3).view(np.uint8), np.ones((5, 5), np.uint8))
-        np.maximum(weights, np.clip(np.sqrt(SMALL_OBJECT / max(cover.sum(), 1)), 1, MOST_WEIGHT) * around, out=weights)
+        weight = np.clip(np.sqrt(SMALL_OBJECT / max(float(cover.sum()), 1)), 1, MOST_WEIGHT)
+        np.maximum(weights, weight * around, out=weights)
     return np.minimum(on_object, 1), weights * resized((objects != UNKNOWN).astype(np.float32), grid)
 
 

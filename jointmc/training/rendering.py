@@ -36,7 +36,7 @@ class Stock:
     identity: str
 
     @staticmethod
-    def of(samples: Sequence[Sample]) -> "Stock":
+    def of(samples: Sequence[Sample]) -> Stock:
         """From clips with masks."""
         cutouts, backgrounds, identities = [], [], []
         for clip, labels in (sample.load() for sample in samples):
@@ -105,7 +105,8 @@ def _cut_out(image: Image, mask: Array) -> Array | None:
     left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
     if not width:
         return None
-    pixels = (np.dstack([image, np.full_like(image[..., 0], 255)]) * mask[..., None])[top:, left:][:height, :width]
+    window = np.s_[top : top + height, left : left + width]
+    pixels = cv2.cvtColor(image[window], cv2.COLOR_BGR2BGRA) * mask[window][..., None]
     return resized(pixels, (min(width, LARGEST_CUTOUT), min(height, LARGEST_CUTOUT)))
 
 

@@ -31,7 +31,7 @@ class TrajectoryTruth:
     """Their number, as a share of their object's points: an error costs a small object more."""
 
     @staticmethod
-    def of(motion: Motion, frames: range, labels: Labels) -> "TrajectoryTruth":
+    def of(motion: Motion, frames: range, labels: Labels) -> TrajectoryTruth:
         if labels.regions:
             regions = _regions_of_points(motion, frames, labels.regions)
         else:

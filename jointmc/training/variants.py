@@ -49,7 +49,7 @@ def varied(source: Variant, random: Random, simulate: bool) -> Variant:
 
 def _thinned(source: Variant, random: Random) -> Variant:
     """Every few frames of a span. They keep their numbers, as for a detector that skips frames."""
-    tracks, stride = source.labels.tracks, random.choice(STRIDES_WITH_FRAMES if source.boxes.carried else STRIDES)
+    tracks, stride = source.labels.tracks, int(random.choice(STRIDES_WITH_FRAMES if source.boxes.carried else STRIDES))
     assert tracks is not None
     length = int(tracks.frames.max()) + 1
     span = max(int(length * stride * MOST_BOXES / len(tracks) * random.choice([0.2, 1, 1])), 20 * stride)

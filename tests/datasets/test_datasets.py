@@ -10,7 +10,7 @@ from jointmc.core.config import build
 from jointmc.core.errors import UserError
 from jointmc.datasets.mot15 import FRAME_RATES, TEST_FRAME_RATES
 from jointmc.experiment.config import choices_of, compose
-from jointmc.experiment.submission import what_is_missing
+from jointmc.experiment.results.submission import what_is_missing
 from jointmc.formats.seqinfo import SequenceInfo, read_sequence_info
 from jointmc.metrics.scoring import score_sequence
 from jointmc.pipeline.method import Method

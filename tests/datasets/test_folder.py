@@ -91,3 +91,22 @@ def test_the_default_detector_reads_the_boxes_that_are_there(root):
 def test_a_folder_without_sequences_is_refused(root):
     with pytest.raises(UserError, match="empty holds no sequence"):
         load(root / "empty")
+
+
+@pytest.mark.parametrize(
+    ("sequences", "others"),
+    [
+        (["train1/a", "train2/b", "val/c", "test1/d"], []),
+        (
+            [f"sportsmot_publish/dataset/{one}" for one in ("train/a", "train/b", "val/c", "test/d")],
+            ["splits_txt/val.txt"],
+        ),
+    ],
+    ids=["DanceTrack", "SportsMOT"],
+)
+def test_a_benchmark_runs_as_it_unpacks(sequences, others, tmp_path):
+    for name in sequences:
+        write(tmp_path / name / "gt/gt.txt", BOXES)
+    for name in others:
+        write(tmp_path / "sportsmot_publish" / name, "c")
+    assert [set(load(tmp_path, split=split)) for split in ("train", "val", "test")] == [{"a", "b"}, {"c"}, {"d"}]

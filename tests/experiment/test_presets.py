@@ -4,9 +4,12 @@ import pytest
 
 from jointmc.experiment.presets.spec import load_preset, names
 
+QUICK = ("2015-figure6", "2015-table3", "2016-figure3")
+"""One of each kind."""
+
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.slow] * load_preset(name).model_labelled) for name in names()]
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name not in QUICK)) for name in names()]
 )
 def test_every_preset_makes_all_its_runs(jointmc, all_datasets, tmp_path, name):
     jointmc("preset", name, f"data_root={all_datasets}")

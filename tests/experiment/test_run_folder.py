@@ -3,7 +3,7 @@ import os
 import pytest
 
 from jointmc.core.errors import UserError
-from jointmc.experiment.run_folder import RunFolder
+from jointmc.experiment.results.run_folder import RunFolder
 
 
 def run(root, files, inputs=(), succeeds=True, meanwhile=lambda: None):

@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 from jointmc.core.errors import UserError
-from jointmc.experiment.run_folder import file_stems
+from jointmc.experiment.results.run_folder import file_stems
 from jointmc.experiment.store import dashboard
 from jointmc.experiment.store.location import set_mlflow_environment
 from jointmc.experiment.store.logged_run import LoggedRun

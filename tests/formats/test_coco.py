@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from jointmc.core.errors import UserError
 from jointmc.formats.coco import read_boxes
 from jointmc.formats.frame_names import Numbering
-from jointmc.formats.rle import decode_rle, encode_rle
+from jointmc.formats.rle import decode_rle, empty_runs, encode_objects
 from jointmc.formats.video import open_video
 from tests.metrics.examples import blank_video
 
@@ -18,7 +18,7 @@ VIDEO = blank_video(5, 100, 50)
 BOX = {"image_id": 1, "bbox": [1, 2, 3, 4]}
 MASK = np.zeros((50, 100), bool)
 MASK[10:30, 20:30] = True
-SHAPES = [{"size": [50, 100], "counts": encode_rle(MASK)}, [[20, 10, 30, 10, 30, 30, 20, 30]]]
+SHAPES = [{"size": [50, 100], "counts": encode_objects(MASK.astype(int))[1][0]}, [[20, 10, 30, 10, 30, 30, 20, 30]]]
 
 
 @pytest.fixture
@@ -85,7 +85,11 @@ def test_a_bad_object_is_refused_with_the_cause(read, one, message):
         read([one])
 
 
-@given(st.lists(st.booleans(), min_size=60, max_size=60))
-def test_run_lengths_come_back(bits):
-    mask = np.reshape(bits, (6, 10))
-    assert (decode_rle(encode_rle(mask), 6, 10) == mask).all()
+@given(st.lists(st.integers(0, 2), min_size=60, max_size=60))
+def test_run_lengths_come_back(ids):
+    label_map = np.reshape(ids, (6, 10))
+    encoded = encode_objects(label_map)
+    for label in (1, 2):
+        counts, area = encoded.get(label, (empty_runs(60), 0))
+        assert (decode_rle(counts, 6, 10) == (label_map == label)).all()
+        assert area == ids.count(label)

@@ -6,8 +6,8 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from jointmc.datasets.regions import labels_of_masks
-from jointmc.experiment.objective import check_objective, value_of
-from jointmc.experiment.summary import Outcome, Summary
+from jointmc.experiment.launching.objective import check_objective, value_of
+from jointmc.experiment.results.summary import Outcome, Summary
 from jointmc.formats.video import select_frames
 from jointmc.metrics.boundaries import boundary_f
 from jointmc.metrics.scoring import overall, score_sequence

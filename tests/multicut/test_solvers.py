@@ -238,3 +238,11 @@ def test_a_chain_in_which_each_join_enables_the_next_is_one_cluster():
     repelled = [(node, node + 3) for node in range(count - 3)]
     costs = [1.0] * len(attracted) + [-0.5] * len(repelled)
     assert solve(attracted + repelled, costs).energy <= 0
+
+
+def test_on_a_large_noisy_grid_the_default_beats_kernighan_lin():
+    random, ids = np.random.default_rng(0), np.arange(150 * 150).reshape(150, 150)
+    edges = np.vstack([np.c_[ids[:, :-1].ravel(), ids[:, 1:].ravel()], np.c_[ids[:-1].ravel(), ids[1:].ravel()]])
+    tiles = edges // 150 // 15 * 150 + edges % 150 // 15
+    costs = np.where(tiles[:, 0] == tiles[:, 1], 1, -1) + random.normal(size=len(edges))
+    assert solve(edges, costs).energy < solve(edges, costs, method="kl").energy

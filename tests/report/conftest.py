@@ -23,11 +23,19 @@ def run_page(tmp_path, markup):
     with open_overlay(tmp_path / overlay, video, tracks, None):
         pass
     sequences = [
-        SequenceReport(markup, figures, overlay, timeline_of(tracks, labels, video), {"flow": 1.25}, {"energy": -3}),
+        SequenceReport(
+            markup,
+            figures,
+            overlay,
+            timeline_of(tracks, labels, video),
+            {"flow": 1.25},
+            {"energy": -3},
+            class_counts={markup: 2},
+        ),
         SequenceReport("broken", error=markup),
     ]
     config = {"prior": 0.45, "dataset": {"path": markup}}
-    write_report(tmp_path / "report.html", markup, figures, sequences, config, [markup])
+    write_report(tmp_path / "report.html", markup, figures, sequences, config, [markup], sweep_page="sweep.html")
     return tmp_path / "report.html"
 
 

@@ -77,3 +77,24 @@ def test_a_sweep_without_labels_lists_its_runs(tmp_path):
     page = (tmp_path / "s.html").read_text("utf-8")
     assert 'href="2/report.html"' in page
     assert "<img" not in page
+
+
+def test_the_sweep_names_its_fixed_settings_its_marks_and_each_models_best(tmp_path):
+    runs = [
+        SweepRun({"dataset": "tud", "model": model, "prior": prior}, {"HOTA": hota}, marks=["fitted"])
+        for model, prior, hota in [
+            ("joint", "0.4", 50),
+            ("joint", "0.6", 60),
+            ("boxes", "0.4", 45),
+            ("boxes", "0.6", 9),
+        ]
+    ]
+    write_sweep_page(tmp_path / "s.html", "clip", runs)
+    page = (tmp_path / "s.html").read_text("utf-8")
+    expected = [
+        "<code>dataset=tud</code>",
+        "<b>fitted</b>",
+        "model=joint</code> <b>60.0</b> in run 1",
+        "<b>45.0</b> in run 2",
+    ]
+    assert [text for text in expected if text not in page] == []

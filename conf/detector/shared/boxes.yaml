@@ -5,6 +5,7 @@ path: null
 first_frame: null
 # The classes to keep, by name or number, such as [car, bus]. null: all; of a network's, the scene's category.
 classes: null
+embeddings: ${embeddings}
 # Detects, or reads stored boxes, in every Nth frame only, from the first. Every frame still gets tracks.
 every: 1
 # The least score of a box. null: `confident` where the scene asks for it, else every box.

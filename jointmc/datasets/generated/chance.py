@@ -1,13 +1,10 @@
 """The random draws that the generator needs."""
 
 from collections.abc import Mapping
-from typing import TypeVar
 
 import numpy as np
 
 from jointmc.core.arrays import Array
-
-T = TypeVar("T")
 
 
 class Chance(np.random.Generator):
@@ -20,7 +17,7 @@ class Chance(np.random.Generator):
     def log_uniform(self, low: float, high: float) -> float:
         return low * (high / low) ** self.random()
 
-    def pick(self, weights: Mapping[T, float]) -> T:
+    def pick[T](self, weights: Mapping[T, float]) -> T:
         shares = np.array(list(weights.values()), float)
         return list(weights)[self.choice(len(shares), p=shares / shares.sum())]
 

@@ -31,7 +31,7 @@ class Motion:
     scores: Array
 
     @staticmethod
-    def of(detections: Detections, members: Array, fps: float) -> "Motion":
+    def of(detections: Detections, members: Array, fps: float) -> Motion:
         boxes = detections.boxes[members]
         times = (np.arange(members.shape[1]) - (members.shape[1] - 1) / 2) / fps
         velocities = np.einsum("k,nkd->nd", times, centres(boxes)) / (times @ times)

@@ -16,8 +16,8 @@ from jointmc.core.video import Clip
 from jointmc.detection.source import NoDetector
 from jointmc.experiment.commands import run
 from jointmc.experiment.config import compose, samples_of
-from jointmc.experiment.job import Job, Work
-from jointmc.experiment.objective import DEFAULTS
+from jointmc.experiment.jobs.job import Job, Work
+from jointmc.experiment.launching.objective import DEFAULTS
 from jointmc.experiment.overrides import values_of
 from jointmc.metrics.scoring import overall, score_sequence
 from jointmc.pipeline.method import Method

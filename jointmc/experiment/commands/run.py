@@ -1,18 +1,20 @@
 """`jointmc`: runs the method on every sequence of a dataset."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from jointmc.core.config import build, convert
+from jointmc.core.config import convert
 from jointmc.core.labels import Sample
 from jointmc.core.parallel import libraries_on_one_thread
-from jointmc.experiment.export import ExportSettings, SequenceExport, overlay_name
-from jointmc.experiment.job import Job, Work
-from jointmc.experiment.notes import NOTES, STAND_INS, notes_on
-from jointmc.experiment.run_folder import file_stems
-from jointmc.experiment.sequences import Finish, require_all_succeeded, run_samples
-from jointmc.experiment.submission import is_submittable, write_submission
+from jointmc.experiment.config import dataset_of, samples_of
+from jointmc.experiment.jobs.job import Job, Work
+from jointmc.experiment.jobs.sequences import Finish, require_all_succeeded, run_samples
+from jointmc.experiment.results.export import ExportSettings, SequenceExport, overlay_name
+from jointmc.experiment.results.notes import NOTES, STAND_INS, notes_on
+from jointmc.experiment.results.run_folder import file_stems
+from jointmc.experiment.results.submission import is_submittable, write_submission
 from jointmc.pipeline.settings import Settings
 from jointmc.report.timeline import Timeline, timeline_of
 
@@ -22,15 +24,15 @@ if TYPE_CHECKING:
 
 def prepare(config: dict[str, Any], folder: Path) -> Work:
     """Checks the settings, before anything slow is imported."""
-    settings = Settings.from_config(config)
+    Settings.from_config(config)
     export = convert(config["export"], ExportSettings, "export")
-    dataset = build(config["dataset"], "dataset")
+    dataset_of(config)
     from jointmc.pipeline.method import Method
 
     method = Method.from_config(config)
 
     def work(job: Job) -> None:
-        samples = dataset.samples(Path(config["data_root"]).expanduser(), settings.cache_dir)
+        samples = samples_of(config)
         with libraries_on_one_thread():
             DatasetRun(job, method, export, file_stems(sample.name for sample in samples)).run(samples)
 
@@ -40,7 +42,7 @@ def prepare(config: dict[str, Any], folder: Path) -> Work:
 @dataclass
 class DatasetRun:
     job: Job
-    method: "Method"
+    method: Method
     export: ExportSettings
     stems: dict[str, str]
     timelines: dict[str, Timeline] = field(default_factory=dict)
@@ -85,9 +87,12 @@ class DatasetRun:
                     outcome.energies,
                     outcome.fitted_on_this,
                     outcome.error,
+                    outcome.class_counts,
                 )
             )
         title = " ".join(f"{group}={summary.config[group]['name']}" for group in ("dataset", "model", "detector"))
         notes = [*summary.notes, *filter(None, [" ".join(notes_on(summary.config, STAND_INS))])]
+        folder, sweep = self.job.folder.root, self.job.sweep
+        back = os.path.relpath(sweep.page, folder).replace(os.sep, "/") if sweep else None
         with self.job.folder.staged() as stage:
-            write_report(stage / "report.html", title, summary.overall, sequences, summary.config, notes)
+            write_report(stage / "report.html", title, summary.overall, sequences, summary.config, notes, folder, back)

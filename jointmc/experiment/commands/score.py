@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from jointmc.core.arrays import Array
-from jointmc.core.config import build
 from jointmc.core.errors import UserError
 from jointmc.core.labels import Labels, Sample
 from jointmc.core.video import Video
-from jointmc.experiment.export import mask_names
-from jointmc.experiment.job import Job, Work
-from jointmc.experiment.sequences import Finish, require_all_succeeded, run_samples
-from jointmc.experiment.summary import Outcome
+from jointmc.experiment.config import dataset_of, samples_of
+from jointmc.experiment.jobs.job import Job, Work
+from jointmc.experiment.jobs.sequences import Finish, require_all_succeeded, run_samples
+from jointmc.experiment.results.export import mask_names
+from jointmc.experiment.results.summary import Outcome
 from jointmc.formats.folders import files_in, folders_in
 from jointmc.formats.freiburg import read_trajectories
 from jointmc.formats.label_maps import read_label_map
@@ -37,7 +37,9 @@ class ResultFiles:
 
 
 def prepare(config: dict[str, Any], folder: Path) -> Work:
-    dataset, cache_dir = build(config["dataset"], "dataset"), Settings.from_config(config).cache_dir
+    dataset_of(config)
+    Settings.from_config(config)
+    whole_config = dict(config)
     results = Path(str(config["results"])).expanduser()
     if not results.exists():
         raise UserError(f"results={results} does not exist.")
@@ -48,7 +50,7 @@ def prepare(config: dict[str, Any], folder: Path) -> Work:
         del config[key]
 
     def work(job: Job) -> None:
-        samples = dataset.samples(Path(config["data_root"]).expanduser(), cache_dir)
+        samples = samples_of(whole_config)
         job.begin()
         run_samples(job, samples, partial(begin, results, len(samples) == 1), overlap=False)
         require_all_succeeded(job)

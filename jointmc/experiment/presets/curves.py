@@ -9,6 +9,7 @@ from jointmc.core.config import build, convert
 from jointmc.core.errors import UserError
 from jointmc.core.video import Clip
 from jointmc.detection.scene import Scene
+from jointmc.experiment.config import samples_of
 from jointmc.experiment.presets.runs import Runner
 from jointmc.experiment.presets.tables import markdown_table
 from jointmc.formats.video import select_frames
@@ -75,17 +76,17 @@ def _score_detector(config: dict[str, Any]) -> dict[str, DetectorCounts]:
     """Runs it on the labelled frames alone, each with a neighbour for the flow."""
     settings, scene = Settings.from_config(config), convert(config["scene"], Scene, "scene")
     detector, counts = build(config["detector"], "detector"), {}
-    for sample in build(config["dataset"], "dataset").samples(
-        Path(config["data_root"]).expanduser(), settings.cache_dir
-    ):
+    for sample in samples_of(config):
         clip, labels = sample.load()
-        scored = []
-        for frame in labels.regions.frames if labels.regions else []:
+        scored, regions = [], labels.regions
+        if regions is None:
+            continue
+        for frame in regions.frames:
             first = min(frame, len(clip.video) - 2)
             pair = Clip(clip.name, select_frames(clip.video, first, first + 2, 1), clip.folder)
             found = detector.detect(pair, scene, settings.threads).detections
             found = found.select(found.frames == frame - first)
-            scored.append(score_frame(found, labels.regions.load(frame), labels.regions.background, BUDGETS))
+            scored.append(score_frame(found, regions.load(frame), regions.background, BUDGETS))
         if scored:
             counts[sample.name] = reduce(operator.add, scored)
     if not counts:

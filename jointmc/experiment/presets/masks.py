@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from jointmc.core.config import build, convert
+from jointmc.core.config import convert
 from jointmc.core.detections import Detections
 from jointmc.core.errors import UserError
 from jointmc.detection.sam import Sam
-from jointmc.experiment.export import mask_names
+from jointmc.experiment.config import samples_of
+from jointmc.experiment.results.export import mask_names
 from jointmc.formats.label_maps import write_label_map
 from jointmc.metrics.detector import paint_masks
 from jointmc.pipeline.settings import Settings
@@ -25,8 +26,9 @@ def add_model_labelled(config: dict[str, Any], mirror: Path) -> None:
     sam = convert(config["detector"]["sam"], Sam, "detector.sam")
     if config["detector"]["masks"] == "sam":
         raise UserError("A run that uses SAM's masks cannot be scored against them. Set detector.masks=template.")
-    for sample in build(config["dataset"], "dataset").samples(root, settings.cache_dir):
+    for sample in samples_of(config):
         clip, labels = sample.load()
+        assert clip.folder is not None
         folder = mirror / clip.folder.relative_to(root)
         shutil.rmtree(folder, ignore_errors=True)
         (folder / "gt").mkdir(parents=True)

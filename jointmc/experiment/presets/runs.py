@@ -8,11 +8,11 @@ from typing import Any
 
 from jointmc.core.errors import UserError
 from jointmc.experiment.config import compose
-from jointmc.experiment.launch import run_once
-from jointmc.experiment.notes import NOTES, STAND_INS, notes_on
+from jointmc.experiment.launching.launch import run_once
 from jointmc.experiment.overrides import override, values_of, words_of
 from jointmc.experiment.presets.spec import Preset
-from jointmc.experiment.summary import Summary
+from jointmc.experiment.results.notes import NOTES, STAND_INS, notes_on
+from jointmc.experiment.results.summary import Summary
 
 
 @dataclass

@@ -7,7 +7,7 @@ from statistics import mean, pstdev
 
 from jointmc.experiment.presets.runs import Runner
 from jointmc.experiment.presets.spec import Preset
-from jointmc.experiment.summary import Summary
+from jointmc.experiment.results.summary import Summary
 from jointmc.report.figures import format_figure
 
 Figures = Mapping[str, float]

@@ -4,12 +4,17 @@ import argparse
 import os
 import socket
 import sys
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+from urllib.parse import quote
 
 from jointmc.core.errors import UserError
 from jointmc.experiment.store.errors import root_cause
 from jointmc.experiment.store.location import artifact_root, set_mlflow_environment, store_uri, without_password
 
 HOST = "127.0.0.1"
+LATEST_SWEEPS, SEARCHED_RUNS = 5, 500
 
 
 def main(arguments: list[str]) -> None:
@@ -39,7 +44,7 @@ def main(arguments: list[str]) -> None:
     pages = runs_pages(uri)
     print(f"Store: {database or without_password(uri)}")
     for name, page in pages.items():
-        print(f"Runs of {name}: http://{HOST}:{port}/{page}")
+        print(f"{name}: http://{HOST}:{port}/{page}")
     print(f"MLflow is starting at http://{HOST}:{port}; Ctrl-C stops it.", flush=True)
     # MLflow's job runners serve its language-model features, and take gigabytes.
     os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
@@ -47,16 +52,13 @@ def main(arguments: list[str]) -> None:
 
 
 def runs_pages(uri: str) -> dict[str, str]:
-    """The page of each experiment that has runs. MLflow's front page leads to traces, of which there are none."""
+    """The page of each experiment that has runs, and of its latest sweeps. MLflow's front page shows only traces."""
     from jointmc.experiment.store.client import Store
 
     try:
         client = Store(uri).client
-        return {
-            experiment.name: f"#/experiments/{experiment.experiment_id}/runs?workflowType=machine_learning"
-            for experiment in client.search_experiments(order_by=["name"])
-            if client.search_runs([experiment.experiment_id], max_results=1)
-        }
+        experiments = client.search_experiments(order_by=["name"])
+        return dict(page for experiment in experiments for page in _pages_of(experiment, client))
     except Exception as error:  # MLflow passes on the errors of every database driver.
         raise UserError(
             without_password(
@@ -64,3 +66,16 @@ def runs_pages(uri: str) -> dict[str, str]:
                 "Mend the store, or point MLFLOW_TRACKING_URI at another."
             )
         ) from error
+
+
+def _pages_of(experiment: Any, client: Any) -> Iterator[tuple[str, str]]:
+    page = f"#/experiments/{experiment.experiment_id}/runs?workflowType=machine_learning"
+    runs = client.search_runs([experiment.experiment_id], max_results=SEARCHED_RUNS)
+    if runs:
+        yield f"Runs of {experiment.name}", page
+    # The newest run comes first, so each sweep ends up with its oldest.
+    firsts = {run.data.tags["sweep"]: run for run in runs if "sweep" in run.data.tags}
+    for sweep, run in list(firsts.items())[:LATEST_SWEEPS]:
+        started, only_these = datetime.fromtimestamp(run.info.start_time / 1000), quote(f"tags.sweep = '{sweep}'")
+        title = f"  Sweep over {run.data.tags.get('swept', 'its settings')}, {started:%Y-%m-%d %H:%M:%S}"
+        yield title, f"{page}&searchFilter={only_these}"

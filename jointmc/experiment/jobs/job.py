@@ -9,15 +9,25 @@ from pathlib import Path
 import msgspec
 
 from jointmc.core.errors import UserError
-from jointmc.experiment.failures import describe
-from jointmc.experiment.provenance import git_commit
-from jointmc.experiment.run_folder import RunFolder, file_stems
+from jointmc.experiment.jobs.failures import describe
+from jointmc.experiment.jobs.provenance import git_commit
+from jointmc.experiment.results.run_folder import RunFolder, file_stems
+from jointmc.experiment.results.summary import Summary
 from jointmc.experiment.store.logged_run import LoggedRun
-from jointmc.experiment.summary import Summary
 
 log = logging.getLogger(__name__)
 
 TOO_LARGE_FOR_MLFLOW = ("trajectories", "masks", "graphs")
+
+
+@dataclass(frozen=True)
+class InSweep:
+    """What a job knows of its sweep."""
+
+    id: str
+    keys: tuple[str, ...]
+    """The swept settings."""
+    page: Path
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,7 @@ class Job:
     summary: Summary
     configs: Mapping[str, str]
     """The text of each file in .hydra. Hydra would write them before we know whether the folder is free."""
+    sweep: InSweep | None = None
 
     def begin(self, planned: Iterable[str] = ()) -> None:
         """Called once the inputs are found. `planned` are globs of the files that the job will write."""
@@ -106,8 +117,12 @@ def start_logging(job: Job) -> LoggedRun:
         "mlflow.source.name": "jointmc",
         "mlflow.source.git.commit": git_commit(),
         "sweep": summary.sweep,
+        "swept": job.sweep and ", ".join(job.sweep.keys),
     }
-    name = settings["run_name"] or " ".join(summary.overrides) or summary.config["dataset"]["name"]
+    # The dashboard cuts names short, so what tells a sweep's runs apart comes first.
+    swept = job.sweep.keys if job.sweep else ()
+    words = sorted(summary.overrides, key=lambda word: word.lstrip("+").partition("=")[0] not in swept)
+    name = settings["run_name"] or " ".join(words) or summary.config["dataset"]["name"]
     present = {key: value for key, value in tags.items() if value}
     return LoggedRun(str(settings["experiment"]), str(name), summary.config, present)
 

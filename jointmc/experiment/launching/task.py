@@ -12,21 +12,23 @@ from omegaconf import DictConfig, OmegaConf
 from jointmc.core.errors import UserError
 from jointmc.core.parallel import available_cores
 from jointmc.experiment.config import resolve
-from jointmc.experiment.failures import refuse
-from jointmc.experiment.job import Job, report_failure, run_job
-from jointmc.experiment.objective import check_objective, value_of
+from jointmc.experiment.jobs.failures import refuse
+from jointmc.experiment.jobs.job import InSweep, Job, report_failure, run_job
+from jointmc.experiment.jobs.provenance import code_version
+from jointmc.experiment.launching.objective import check_objective, value_of
 from jointmc.experiment.overrides import paths_in
-from jointmc.experiment.provenance import code_version
-from jointmc.experiment.run_folder import RunFolder
-from jointmc.experiment.summary import Summary
+from jointmc.experiment.results.run_folder import RunFolder
+from jointmc.experiment.results.summary import Summary
 
 
-def run_task(command: str, sweep: str | None, cfg: DictConfig) -> Summary:
+def run_task(command: str, sweep: InSweep | None, cfg: DictConfig) -> Summary:
     hydra = HydraConfig.get()
     if sweep and cfg.threads is None:
         cfg.threads = threads_per_job(hydra.launcher)
     overrides = [override for override in hydra.overrides.task if not override.startswith("mlflow.")]
-    summary = Summary(command, overrides, cast(dict, OmegaConf.to_container(cfg)), code_version(), sweep)
+    summary = Summary(
+        command, overrides, cast(dict, OmegaConf.to_container(cfg)), code_version(), sweep.id if sweep else None
+    )
     folder = Path(hydra.runtime.output_dir)
     # Relative paths start where the command did, even under hydra.job.chdir=true.
     with chdir(hydra.runtime.cwd):
@@ -43,12 +45,12 @@ def run_task(command: str, sweep: str | None, cfg: DictConfig) -> Summary:
             work = partial(refuse, error)
         records = {"config": cfg, "hydra": {"hydra": hydra}, "overrides": hydra.overrides.task}
         configs = {} if hydra.output_subdir else {name: OmegaConf.to_yaml(one) for name, one in records.items()}
-        job = Job(RunFolder(folder, paths_in(summary.config)), summary, configs)
+        job = Job(RunFolder(folder, paths_in(summary.config)), summary, configs, sweep)
         run_job(work, job, folder / f"{hydra.job.name}.log")
     return summary
 
 
-def sweep_task(command: str, sweep: str, tuning: bool, cfg: DictConfig) -> float | None:
+def sweep_task(command: str, sweep: InSweep, tuning: bool, cfg: DictConfig) -> float | None:
     """Returns the figure that a tuning sweeper asks for."""
     summary = run_task(command, sweep, cfg)
     if summary.error:

@@ -6,7 +6,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from jointmc.core.video import Clip
 from jointmc.datasets.mot15 import TEST_FRAME_RATES, TRAIN_FRAME_RATES
-from jointmc.experiment.job import Job
+from jointmc.experiment.jobs.job import Job
 
 
 def is_submittable(clip: Clip) -> bool:

@@ -11,14 +11,18 @@ from omegaconf import DictConfig
 
 from jointmc.core.errors import UserError
 from jointmc.experiment.config import our_hydra
-from jointmc.experiment.objective import check_objective
-from jointmc.experiment.overrides import override, quoted, without_sweeps
-from jointmc.experiment.run_folder import RunFolder
-from jointmc.experiment.summary import Summary
-from jointmc.experiment.task import sweep_task
+from jointmc.experiment.jobs.job import InSweep
+from jointmc.experiment.launching.objective import check_objective
+from jointmc.experiment.launching.task import sweep_task
+from jointmc.experiment.overrides import override, quoted, swept_keys, without_sweeps
+from jointmc.experiment.results.notes import NOTES, notes_on
+from jointmc.experiment.results.run_folder import RunFolder
+from jointmc.experiment.results.summary import Summary
 from jointmc.report.figures import format_figure, headline, lower_is_better
 
 PAGE = "report.html"
+SHOWN_CHOICES = ("dataset", "model", "detector", "potentials")
+"""The page names these even where the command left them at their defaults."""
 HYDRA_FILES = ("multirun.yaml", "optimization_results.yaml")
 
 
@@ -31,7 +35,7 @@ class Sweep:
     tuning: bool
 
     def run(self, start_hydra: Callable[[Callable[[DictConfig], object], list[str]], None]) -> None:
-        folder, sweep = self.folder, uuid.uuid4().hex
+        folder, sweep = self.folder, InSweep(uuid.uuid4().hex, swept_keys(self.overrides), self.folder.root / PAGE)
         folder.take([PAGE, *HYDRA_FILES])
         try:
             start_hydra(partial(sweep_task, self.command, sweep, self.tuning), self.overrides)
@@ -39,7 +43,7 @@ class Sweep:
             raise UserError(f"The launcher stopped: {str(error).strip()[:600]}") from error
         finally:
             folder.adopt(HYDRA_FILES)
-            jobs = jobs_of(sweep, folder.root)
+            jobs = jobs_of(sweep.id, folder.root)
             if jobs:
                 report_sweep(folder, jobs, self.objective)
             folder.release()
@@ -82,9 +86,12 @@ def jobs_of(sweep: str, folder: Path) -> dict[Path, Summary]:
 
 def swept_values(jobs: list[Summary]) -> list[dict[str, str]]:
     """Each job's overrides, without those that all share."""
-    shared = set.intersection(*(set(job.overrides) for job in jobs))
-    pairs = [[each.lstrip("+").partition("=") for each in job.overrides if each not in shared] for job in jobs]
-    return [{key: value for key, _, value in job} for job in pairs]
+    shared = set.intersection(*(set(settings_of(job).items()) for job in jobs))
+    return [dict(pair for pair in settings_of(job).items() if pair not in shared) for job in jobs]
+
+
+def settings_of(job: Summary) -> dict[str, str]:
+    return {key: value for key, _, value in (word.lstrip("+").partition("=") for word in job.overrides)}
 
 
 def report_sweep(folder: RunFolder, jobs: dict[Path, Summary], objective: str | None) -> None:
@@ -98,7 +105,9 @@ def report_sweep(folder: RunFolder, jobs: dict[Path, Summary], objective: str | 
         error = job.error or (None if job.status == "FINISHED" else "It did not finish.")
         totals = job.totals()
         figures = {key: totals[key] for key in (*job.overall, objective or "energy") if key in totals}
-        runs.append(SweepRun(values, figures, link, error))
+        marks = ["fitted"] * bool(job.fitted_on) + ["generated"] * bool(notes_on(job.config, NOTES))
+        choices = {group: str(job.config[group].get("name")) for group in SHOWN_CHOICES if group in job.config}
+        runs.append(SweepRun(choices | settings_of(job), figures, link, error, marks))
         cells = [f"{key}={value}" for key, value in values.items()]
         cells += [f"{key} {format_figure(key, figures[key])}" for key in headline(figures)]
         print(path, *cells, *["FAILED"] * bool(error), sep="  ")

@@ -8,9 +8,9 @@ from threading import Event
 
 from jointmc.core.errors import UserError
 from jointmc.core.labels import Sample
-from jointmc.experiment.failures import is_disk_full, refuse
-from jointmc.experiment.job import Job, report_failure
-from jointmc.experiment.summary import Outcome
+from jointmc.experiment.jobs.failures import is_disk_full, refuse
+from jointmc.experiment.jobs.job import Job, report_failure
+from jointmc.experiment.results.summary import Outcome
 from jointmc.metrics.scoring import Scores, overall
 
 Finish = Callable[[Event], tuple[Outcome, Scores]]

@@ -14,9 +14,9 @@ from omegaconf.errors import OmegaConfBaseException
 
 from jointmc.core.errors import UserError
 from jointmc.experiment.config import CONF
+from jointmc.experiment.launching.task import run_task
 from jointmc.experiment.overrides import with_paths_quoted
-from jointmc.experiment.summary import Summary
-from jointmc.experiment.task import run_task
+from jointmc.experiment.results.summary import Summary
 
 
 def main(command: str, arguments: list[str]) -> None:
@@ -36,7 +36,7 @@ def main(command: str, arguments: list[str]) -> None:
     ]
     with _short_errors():
         if sweeping and not flags:
-            from jointmc.experiment.sweep import plan_sweep
+            from jointmc.experiment.launching.sweep import plan_sweep
 
             sweep = plan_sweep(command, args.config_name, args.config_dir, overrides)
             sweep.run(partial(_start_hydra, options=[*options, "--multirun"]))

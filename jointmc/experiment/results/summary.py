@@ -1,5 +1,6 @@
 """What a job found: the content of run.json, and its forms for metrics.json, MLflow and the terminal."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,31 +8,17 @@ from typing import Any
 
 import msgspec
 
-from jointmc.experiment.run_folder import FORMAT
-from jointmc.report.figures import SHORT_NAMES, format_figure
+from jointmc.core.tracks import UNNAMED
+from jointmc.experiment.results.run_folder import FORMAT
+from jointmc.report.figures import SHORT_NAMES, format_counts, format_figure
 
-TABLE_KEYS = [
-    "D",
-    "P",
-    "R",
-    "F",
-    "O",
-    "O_total",
-    "VI",
-    "dense_F",
-    "dense_IoU",
-    "dense_boundary_F",
-    "dense_pixel_F",
-    "BPR_F",
-    "VPR_F",
-    "HOTA",
-    "MOTA",
-    "IDF1",
-    "MOTP",
-    "FP",
-    "FN",
-    "IDs",
-]
+TABLE_KEYS = (
+    *("D", "P", "R", "F", "O", "O_total", "VI"),
+    *("dense_F", "dense_IoU", "dense_boundary_F", "dense_pixel_F", "BPR_F", "VPR_F"),
+    *("HOTA", "MOTA", "IDF1", "MOTP", "FP", "FN", "IDs"),
+)
+LONGEST_CLASS = 60
+"""Of a class's name, so much goes into a metric's key."""
 FITTED_NOTE = "The potentials were fitted to this sequence's labels, so its figures flatter them."
 
 
@@ -45,9 +32,14 @@ class Outcome:
     track_count: int | None = None
     fitted_on_this: bool = False
     error: str | None = None
+    class_counts: dict[str, int] = field(default_factory=dict)
+    """The number of tracks in each class."""
 
     def measures(self) -> dict[str, float]:
-        return self.energies | {f"seconds_{stage}": value for stage, value in self.stage_seconds.items()}
+        counts = Counter[str]({} if self.track_count is None else {"count": self.track_count})
+        for name, count in self.class_counts.items():
+            counts["count_" + re.sub(r"\W", "_", name)[:LONGEST_CLASS]] += count
+        return self.energies | {f"seconds_{stage}": value for stage, value in self.stage_seconds.items()} | dict(counts)
 
 
 @dataclass
@@ -67,7 +59,7 @@ class Summary:
     sequences: dict[str, Outcome] = field(default_factory=dict)
 
     @staticmethod
-    def read(path: Path) -> "Summary":
+    def read(path: Path) -> Summary:
         return msgspec.json.decode(path.read_bytes(), type=Summary)
 
     @property
@@ -107,8 +99,12 @@ class Summary:
             rows.append((["overall" + " *" * bool(self.fitted_on), "", *cells(self.overall)], ""))
         first, *widths = (max(map(len, column)) for column in zip(*(row for row, _ in rows), strict=True))
         lines = [
-            "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths), remark]).rstrip() for row, remark in rows
+            "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths, strict=True), remark]).rstrip()
+            for row, remark in rows
         ]
+        for name, outcome in self.sequences.items():
+            if outcome.class_counts.keys() - {UNNAMED}:
+                lines.append(f"Objects in {name}: {format_counts(outcome.class_counts)}")
         if legend := [f"{heading} is {key}" for key, heading in SHORT_NAMES.items() if key in keys]:
             lines.append(", ".join(legend) + ".")
         return "\n".join(lines + [f"* {FITTED_NOTE}"] * bool(self.fitted_on) + self.notes)

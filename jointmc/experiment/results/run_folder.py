@@ -140,7 +140,8 @@ def file_stems(names: Iterable[str]) -> dict[str, str]:
     for name in names:
         safe = re.sub(r"^\.|[/\\\x00-\x1f]|^$", "_", name)
         stem = safe.encode(errors="replace")[:STEM_BYTES].decode(errors="ignore")
-        while stem in stems.values():
+        # The table of `a.objects` would take the place of the objects of `a`.
+        while stem in stems.values() or stem.endswith(".objects"):
             stem += "_"
         stems[name] = stem
     return stems
