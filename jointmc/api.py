@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from jointmc.core.arrays import Array, rows_of
 from jointmc.core.errors import UserError
 from jointmc.core.parallel import libraries_on_one_thread
+from jointmc.core.tracks import Tracks
 from jointmc.core.video import Clip, Video
 from jointmc.detection.arrays import ArraySource
 from jointmc.experiment.config import compose, dataset_of, samples_of

@@ -21,7 +21,7 @@ from tests.metrics.examples import blank_video
         (480, 0, "learned", 8),
         (1080, 0, "learned", 18),
         (1080, 200, "learned", 18),
-        (1080, 20, "learned", 10),
+        (1080, 20, "learned", 8),
         (1080, 0, "paper", 8),
     ],
 )
