@@ -15,7 +15,8 @@ SUFFIXES = (".npy", ".csv", ".txt")
 def read_embeddings(path: Path, count: int) -> Array:
     if path.suffix.lower() != ".npy":
         table = read_table(path)
-        columns = [table.numbers(column, "vector's entry") for column in range(len(table.columns))]
+        in_use = [column for column in range(len(table.columns)) if table.filled(column).any()]
+        columns = [table.numbers(column, "vector's entry") for column in in_use]
         return checked_embeddings(np.transpose(columns), count, f"The embeddings in {path}")
     try:
         return checked_embeddings(np.load(path, allow_pickle=False), count, f"The embeddings in {path}")

@@ -34,7 +34,8 @@ def trajectories_of(table: Table, video: Video, first_frame: int) -> Trajectorie
     table.reject(is_repeated, "this trajectory occurs twice in this frame")
     points = np.column_stack([table.cells(x_column), table.cells(y_column)])
     for axis, column in enumerate((x_column, y_column)):
-        table.reject(np.isnan(points[:, axis]) & table.filled(column), "a coordinate is not a number")
+        if (is_word := np.isnan(points[:, axis]) & table.filled(column)).any():
+            table.reject(is_word & (np.char.lower(table.words(column)) != "nan"), "a coordinate is not a number")
     if np.nanmax(np.abs(points), initial=0) <= 1:
         raise UserError(f"{table.name} has no coordinate above 1. Give pixels, and not shares of the image.")
     # A point whose place is missing compares as outside.

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from jointmc.core.tracks import UNNAMED
 from jointmc.formats.label_maps import label_colours
 from jointmc.report.figures import grouped, headline
 from jointmc.report.marks import UNMATCHED
@@ -60,6 +61,7 @@ def write_report(
         colour_of=_colour_of,
         ticks_of=_ticks_of,
         unmatched=UNMATCHED,
+        unnamed=UNNAMED,
     )
 
 

@@ -5,7 +5,7 @@ from jointmc.formats.point_table import trajectories_of
 from jointmc.formats.table import read_table
 from tests.metrics.examples import blank_video
 
-ROWS = "b,2,5.5,5,1\nb,3,6,5,1\na,1,1,2,1\na,2,2,2,1\na,3,3,2,0\na,4,4,2,1\na,5,5,2,1\na,6,99,2,1\n"
+ROWS = "b,2,5.5,5,1\nb,3,6,5,1\na,1,1,2,1\na,2,2,2,1\na,3,3,2,0\na,4,4,2,1\na,5,5,2,1\na,6,99,2,1\nb,4,NaN,5,1\n"
 HEADER = "trajectory,frame,x,y,visible\n"
 
 
@@ -31,7 +31,7 @@ def test_a_trajectory_is_cut_where_it_is_hidden_or_leaves(text, read):
     ("text", "message"),
     [
         (ROWS, "header trajectory, frame, x, y"),
-        (HEADER + ROWS + "a,0,1,1,1", "line 10: the video's frames are 1 to 6"),
+        (HEADER + ROWS + "a,0,1,1,1", "line 11: the video's frames are 1 to 6"),
         (HEADER + ROWS + "a,2,1,1,1", "twice in this frame"),
         (HEADER + ROWS + "c,2,left,1,1", "not a number"),
         (HEADER + "a,1,0.1,0.2,1\na,2,0.2,0.2,1", "not shares"),
