@@ -70,6 +70,7 @@ def test_pycocotools_and_datumaro_read_them(files, tmp_path, tmp_path_factory):
     subprocess.run(
         [environment / "bin/pip", "install", "--quiet", "--no-compile", "datumaro", "pycocotools"], check=True
     )
+    (tmp_path / "images/default").mkdir(parents=True)
     zipfile.ZipFile(files[1]).extractall(tmp_path / "cvat")
     subprocess.run([environment / "bin/python", "-c", READ_WITH_BOTH], cwd=tmp_path, check=True)
     seen = json.loads((tmp_path / "seen.json").read_text())
