@@ -24,8 +24,9 @@ ONE_BODY = 0.5
 LEAST_OVERLAP = 0.15
 LEAST_HELD = 0.3
 """A moving object is a track's, with all its parts, if the track's boxes hold this share of it."""
-UNSEEN_DOUBT = 3.0
-"""Taken off the logit of an object without a box, while the detector does see something else that moves."""
+UNSEEN_DOUBTS = (4.5, 2.0)
+"""Taken off the logit of an object without a box, while the detector does see something else that moves: under a
+moving camera, whose near scenery looks like an object, and under a still one."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,8 @@ class Fusion:
         masses = self.objects.groups.masses
         hosts = np.where(held.sum(axis=1) >= LEAST_HELD * masses, held.argmax(axis=1), 0)
         watched = np.isin(self.objects.groups.frames, self.tracks.frames[self.of_boxes > 0])
-        doubts = UNSEEN_DOUBT * self.objects.groups.lives.mean(watched.astype(np.float32))
+        doubts = np.interp(self.objects.groups.traits["has_plate"], (0, 1), UNSEEN_DOUBTS)
+        doubts *= self.objects.groups.lives.mean(watched.astype(np.float32))
         stands_alone = probability(self.objects.logits - doubts) >= least_chance
         own = stands_alone * (len(self._moves) + 1 + np.arange(group_count))
         by_motion = np.where(hosts > 0, hosts, own)[groups] * accepted

@@ -9,12 +9,12 @@ from jointmc.core.boxes import intersection
 from jointmc.features.groups import RegionGroups, object_features, pair_features
 from jointmc.features.table import Table, length
 from jointmc.graph.cutting import Cutting, kept_apart
-from jointmc.graph.doubts import doubts
+from jointmc.graph.doubts import doubts, sets_off_or_stops
 from jointmc.graph.edges import Edges
 from jointmc.potentials.scorers import Scorers
 
 NO_ATTRACTION, STRAY_ATTRACTION = -6.0, -2.0
-STRAY_LOGIT = 1.0
+STRAY_LOGIT, HANDOVER_LOGIT = 1.0, 1.0
 OWN_WAY, LASTING = 1.0, 0.3
 """A difference in mean velocity, where the video's fast motion has about 2; and a share of the host's life."""
 LEAST_FAR_FRAMES = 3
@@ -49,7 +49,9 @@ def _scored(groups: RegionGroups, scorers: Scorers) -> tuple[Table, Array, Edges
     table = object_features(groups)
     on_object = scorers.ask("objects", groups, table)
     pairs, features = pair_features(groups, on_object)
-    return table, on_object, Edges(pairs, scorers.ask("parts", (groups, pairs), features))
+    logits = scorers.ask("parts", (groups, pairs), features)
+    logits = np.where(sets_off_or_stops(table, pairs, features), np.maximum(logits, HANDOVER_LOGIT), logits)
+    return table, on_object, Edges(pairs, logits)
 
 
 def _without_strays(groups: RegionGroups, scorers: Scorers) -> Objects:
