@@ -24,6 +24,7 @@ ONE_BODY = 0.5
 LEAST_OVERLAP = 0.15
 LEAST_HELD = 0.3
 """A moving object is a track's, with all its parts, if the track's boxes hold this share of it."""
+SURE_SCORES = (0.8, 0.97)
 UNSEEN_DOUBTS = (4.5, 2.0)
 """Taken off the logit of an object without a box, while the detector does see something else that moves: under a
 moving camera, whose near scenery looks like an object, and under a still one."""
@@ -82,6 +83,8 @@ class Fusion:
         watched = np.isin(self.objects.groups.frames, self.tracks.frames[self.of_boxes > 0])
         doubts = np.interp(self.objects.groups.traits["has_plate"], (0, 1), UNSEEN_DOUBTS)
         doubts *= self.objects.groups.lives.mean(watched.astype(np.float32))
+        # An unsure detector misses much, so its silence says little.
+        doubts *= np.interp(self.tracks.scores[self.of_boxes > 0].mean(), SURE_SCORES, (0, 1)) if watched.any() else 0
         stands_alone = probability(self.objects.logits - doubts) >= least_chance
         own = stands_alone * (len(self._moves) + 1 + np.arange(group_count))
         by_motion = np.where(hosts > 0, hosts, own)[groups] * accepted
