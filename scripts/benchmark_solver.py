@@ -1,15 +1,15 @@
 """Times `solve` at its defaults beside bioimage-cpp's GAEC+KL and igraph's Leiden.
 
-    pip install bioimage-cpp igraph
-    python scripts/benchmark_solver.py [--graphs FOLDER] [--only real cplib scaling bounds]
+    python3.14 -m venv outputs/solvers && outputs/solvers/bin/pip install bioimage-cpp igraph numba
+    PYTHONPATH=. outputs/solvers/bin/python scripts/benchmark_solver.py [--graphs FOLDER] [--only real cplib scaling bounds]
 
-The real graphs are exported from runs on $JOINTMC_DATA into FOLDER, once.
+bioimage-cpp has no wheel for Python 3.15. The real graphs are exported from runs on $JOINTMC_DATA into FOLDER, once,
+by the jointmc in .venv.
 """
 
 import argparse
 import os
 import subprocess
-import sys
 import time
 import tracemalloc
 from pathlib import Path
@@ -82,7 +82,7 @@ def exported(folder):
         run = folder / name.replace(" ", "-")
         if not (run / "metrics.json").exists():
             options = [*overrides.split(), "export=minimal", "export.graph=true", f"hydra.run.dir={run}"]
-            subprocess.run([sys.executable, "run.py", *options], check=True, capture_output=True)
+            subprocess.run([".venv/bin/jointmc", *options], check=True, capture_output=True)
         for path in sorted((run / "graphs").glob("*.npz")):
             yield f"{path.stem} ({name})", np.load(path)
 

@@ -14,8 +14,10 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from itertools import chain, cycle, islice, pairwise
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -119,7 +121,9 @@ def run_case(name, line, scratch):
         values = values_of(line)
         command = [sys.executable, "-c", API, values["dataset.path"], str(values.get("dataset.stop", 10**6)), cache_dir]
     y = yardstick(" ".join(word for word in words_of(line) if word.startswith("dataset")))
-    wall, cpu, memory, status = measured(command, scratch)
+    # A child's peak memory starts at its parent's, so a small process launches it.
+    with ProcessPoolExecutor(1, get_context("spawn")) as launcher:
+        wall, cpu, memory, status = launcher.submit(measured, command, scratch).result()
     if status:
         return f"| {name} | failed; it may need the PyTorch extra |"
     if (folder / "run.json").exists():

@@ -31,6 +31,8 @@ COLOUR_FRAMES, COLOUR_STRIDE = 48, 4
 FENCE = 20
 """How steeply logits fall at the border of a track's territory or box."""
 TERRITORY_EDGE = 0.4
+CROWD = 3
+"""Tracks in one frame."""
 BOX_SLACK = 0.08
 """How far a mask may reach past a detector's box, as a share of half its side."""
 ColourModels = dict[tuple[int, bool], Array]
@@ -75,7 +77,7 @@ class Outliner:
             cues, lab = closeup_cues(closeup, around, colours[label, boxed[row]], tracks.boxes, row)
             subjects = frame, closeup, label
             if owners is None or boxed[row]:
-                logits = self._in_box(subjects, cues, box_cues(closeup, cues, lab, tracks.boxes, row))
+                logits = self._in_box(subjects, cues, box_cues(closeup, cues, lab, tracks.boxes, row), len(tracks))
                 room = (cues["depth"] / 2 + BOX_SLACK) / BOX_SLACK
             else:
                 logits = self.scorers.ask("outliner", subjects, cues)
@@ -110,12 +112,12 @@ class Outliner:
         scenery, noise = behind(resized(image, size_of(plate.image)), plate, homography)
         return Surroundings(image, grids, (scenery, noise, plate.usual_noise))
 
-    def _in_box(self, subjects: object, cues: Table, of_box: Table) -> Array:
-        """The outliner of moving things has a say too, where the object moves and is alone."""
+    def _in_box(self, subjects: object, cues: Table, of_box: Table, company: int) -> Array:
+        """The outliner of moving things has a say too, where the object moves and is alone. It doubles the time."""
         cues = {name: cue for name, cue in cues.items() if name != "kept"}
         logits = self.scorers.ask("box_outliner", subjects, cues | of_box)
         moving = (cues["found"] > 0) & (cues["depth"] > 0)
-        if moving.mean() < LEAST_MOVING or cues["other_boxes"].any():
+        if company >= CROWD or moving.mean() < LEAST_MOVING or cues["other_boxes"].any():
             return logits
         return (logits + self.scorers.ask("outliner", subjects, cues | {"kept": moving * np.float32(2)})) / 2
 
