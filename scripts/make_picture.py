@@ -14,7 +14,7 @@ import av
 import cv2
 import numpy as np
 
-FRAME = 30
+FRAME = 40
 MODELS = {"mce": "Motion alone", "boxes": "Boxes alone", "joint": "Joint"}
 
 

@@ -26,7 +26,7 @@ FLOORS = {
     f"{SUITE}/dance": {"HOTA": 53},
     f"{MOT} detector=frcnn detector.every=5": {"HOTA": 53},
     f"{CAMPUS} model=mce": {"HOTA": 37},
-    FBMS: {"F": 85, "D": 1.2, "dense_F": 80},
+    FBMS: {"F": 90, "D": 1.2, "dense_F": 80},
     f"{FBMS} potentials=paper": {"F": 92, "D": 0.8},
     "dataset=davis dataset.stop=20": {"F": 88, "D": 1.2, "dense_IoU": 70},
     "dataset=folder dataset.path=clips/fixed-camera dataset.sequences=[IBMtest2,peds]": {"dense_pixel_F": 84},

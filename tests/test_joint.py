@@ -54,6 +54,18 @@ def test_every_track_has_a_mask_and_every_mask_a_track(run):
     assert set(result.trajectories["id"]) == {0, *result.tracks["id"]} == {0, 1}
 
 
+def test_an_object_behind_the_scenery_keeps_its_box_and_has_no_mask(run):
+    scene = textured_movers(np.column_stack([10 + 4 * np.arange(44), np.full(44, 50)])[:, None])
+    frames, wall = np.array(scene.frames), np.s_[:, :, 80:150]
+    frames[wall] = frames[0, :, 150:220]
+    showing = np.count_nonzero(scene.masks, axis=(1, 2)) - np.count_nonzero(np.array(scene.masks)[wall], axis=(1, 2))
+    result = run(frames, scene.rows[showing > showing[0] / 2])
+    has_mask = np.array([mask.any() for mask in result.masks()])
+    behind = np.flatnonzero(showing == 0)[1:-1]
+    assert len(behind) and set(behind) <= set(result.tracks["frame"])
+    assert not has_mask[behind].any() and has_mask[showing > showing[0] / 2].all()
+
+
 def test_the_nearer_of_two_objects_gets_the_pixels_where_they_overlap(run):
     frames = np.arange(30)
     far, near = (np.column_stack([x, 0 * x + y]) for x, y in ((40 + 4 * frames, 40), (160 - 4 * frames, 62)))

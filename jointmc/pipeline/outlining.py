@@ -8,10 +8,12 @@ import cv2
 import numpy as np
 
 from jointmc.core.arrays import Array, Image
+from jointmc.core.crops import over_box
 from jointmc.core.images import Size, resized, size_of
 from jointmc.core.parallel import ordered_map
 from jointmc.core.tracks import Tracks
 from jointmc.decode.dense import empty_label_map
+from jointmc.decode.hiding import hidden_boxes
 from jointmc.decode.key_masks import FARTHEST_KEY, LEAST_MOVING, KeyMasks, with_evidence
 from jointmc.decode.layers import Layer, stack
 from jointmc.decode.territories import territories
@@ -72,7 +74,7 @@ class Outliner:
         around = self.surroundings(frame, image, claims)
         owners = None if all(boxed) else territories(claims, tracks, size_of(image))
         for row, (label, box) in enumerate(zip(tracks.ids.tolist(), tracks.boxes, strict=True)):
-            if not (closeup := Closeup.around(box, size_of(image))):
+            if (frame, label) in self._hidden or not (closeup := Closeup.around(box, size_of(image))):
                 continue
             cues, lab = closeup_cues(closeup, around, colours[label, boxed[row]], tracks.boxes, row)
             subjects = frame, closeup, label
@@ -147,6 +149,14 @@ class Outliner:
 
     def _tracks_in(self, frame: int) -> Tracks:
         return self.tracks.select(self._rows_in(frame))
+
+    def _moving_share(self, frame: int, box: Array) -> float:
+        belief = self.belief(frame)
+        return float(over_box(belief, box * np.tile(np.divide(size_of(belief), self._frame_size), 2)).mean() / 255)
+
+    @cached_property
+    def _hidden(self) -> set[tuple[int, int]]:
+        return hidden_boxes(self.tracks.select(self.boxed), self._moving_share)
 
     @cached_property
     def _flow_of(self) -> FlowOf:
