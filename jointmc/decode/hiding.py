@@ -27,7 +27,7 @@ def hidden_boxes(tracks: Tracks, moving_share: Callable[[int, Array], float]) ->
         for before, after in pairwise(seen.tolist()):
             if after - before > usual_gap:
                 gap = track.select(np.arange(before, after + 1))
-                shares = np.array(list(map(moving_share, gap.frames.tolist(), gap.boxes)))
+                shares = np.array(list(map(moving_share, gap.frames.tolist(), gap.boxes, strict=True)))
                 if (moving := min(shares[0], shares[-1])) >= LEAST_MOVING:
                     hidden |= {(int(frame), int(track.ids[0])) for frame in gap.frames[shares < MOST_LEFT * moving]}
     return hidden
