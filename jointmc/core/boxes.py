@@ -19,6 +19,11 @@ def to_corners(boxes: Array) -> Array:
     return np.concatenate([boxes[..., :2], boxes[..., :2] + boxes[..., 2:]], axis=-1)
 
 
+def rescaled(boxes: Array, size: tuple[int, int], new_size: tuple[int, int]) -> Array:
+    """Boxes, or pairs of points, in the same picture at another width and height."""
+    return boxes * np.tile(np.divide(new_size, size), 2)
+
+
 def area(boxes: Array) -> Array:
     return boxes[..., 2] * boxes[..., 3]
 

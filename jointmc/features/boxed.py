@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from jointmc.core.arrays import Array
-from jointmc.core.boxes import intersection
+from jointmc.core.boxes import intersection, rescaled
 from jointmc.core.images import Size, size_of
 from jointmc.core.logits import probability
 from jointmc.core.tracks import Tracks
@@ -27,7 +27,7 @@ def box_colour_models(ids: Array, frames: Iterable[tuple[Array, Array, Tracks]],
         for label, box in zip(tracks.ids.tolist(), tracks.boxes, strict=True):
             if closeup := Closeup.around(box, frame_size):
                 cells = closeup.on_grid(size_of(lab))
-                depth = cells.depth_in(box[None] * np.tile(np.divide(size_of(lab), frame_size), 2))[0]
+                depth = cells.depth_in(rescaled(box[None], frame_size, size_of(lab)))[0]
                 sides = _sides(depth, belief[cells.pixels] / 255)
                 counts[label] += [colour_counts(bins[cells.pixels], side) for side in sides]
     return {label: colour_evidence(*both) for label, both in counts.items()}

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from jointmc.core.arrays import Array, Image
-from jointmc.core.boxes import centres, from_corners, intersection, to_corners
+from jointmc.core.boxes import centres, from_corners, intersection, rescaled, to_corners
 from jointmc.core.crops import over_box
 from jointmc.core.images import Size, resized, size_of
 from jointmc.core.logits import soft_logit
@@ -63,11 +63,11 @@ class Closeup:
         """From a map of the whole frame, at any size."""
         if size_of(values) == self.frame_size:
             return resized(values[self.pixels], self.size)
-        return over_box(values, self.window * np.tile(np.divide(size_of(values), self.frame_size), 2), self.size)
+        return over_box(values, rescaled(self.window, self.frame_size, size_of(values)), self.size)
 
     def on_grid(self, grid: Size) -> Closeup:
         """The cells that it touches, as a close-up of a frame with one pixel for each cell."""
-        corners = (to_corners(self.window) * np.tile(np.divide(grid, self.frame_size), 2)).astype(int)
+        corners = rescaled(to_corners(self.window), self.frame_size, grid).astype(int)
         window = from_corners(np.concatenate([corners[:2], np.minimum(corners[2:] + 1, grid)]))
         return Closeup(window, (int(window[2]), int(window[3])), grid)
 

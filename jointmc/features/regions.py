@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from jointmc.core.arrays import Array
+from jointmc.core.boxes import rescaled
 from jointmc.core.crops import over_box
 from jointmc.core.detections import Detections
 from jointmc.core.images import Size, follow, nearest_labels, size_of
@@ -97,7 +98,7 @@ def describe_regions(
 
 def with_masks(regions: Detections, labels: Array, frame_size: Size) -> Detections:
     """For the regions of one frame. A whole video's masks would fill the memory."""
-    in_cells = regions.boxes * np.tile(np.divide(size_of(labels), frame_size), 2)
+    in_cells = rescaled(regions.boxes, frame_size, size_of(labels))
     masks = [over_box((labels == row + 1) * np.uint8(255), box) for row, box in enumerate(in_cells)]
     return replace(regions, masks=np.array(masks), mask_ids=np.arange(len(masks), dtype=np.int32))
 

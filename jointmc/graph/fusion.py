@@ -8,7 +8,7 @@ import numpy as np
 lazy from scipy.sparse import csr_array
 
 from jointmc.core.arrays import Array
-from jointmc.core.boxes import containment, to_corners
+from jointmc.core.boxes import containment, rescaled, to_corners
 from jointmc.core.images import Size, size_of
 from jointmc.core.logits import probability
 from jointmc.core.tracks import Tracks
@@ -25,6 +25,7 @@ LEAST_OVERLAP = 0.15
 LEAST_HELD = 0.3
 """A moving object is a track's, with all its parts, if the track's boxes hold this share of it."""
 SURE_SCORES = (0.8, 0.97)
+"""Mean scores over which a detector's silence goes from saying nothing to counting in full."""
 UNSEEN_DOUBTS = (4.5, 2.0)
 """Taken off the logit of an object without a box, while the detector does see something else that moves: under a
 moving camera, whose near scenery looks like an object, and under a still one."""
@@ -44,9 +45,9 @@ class Cover:
         found, box_cells = [np.empty((3, 0), np.int64)], np.ones(len(tracks))
         for frame in np.unique(tracks.frames).tolist():
             labels, first_region = labels_of(frame), np.searchsorted(region_frames, frame)
-            to_cells = np.tile(np.divide(size_of(labels), frame_size), 2)
             for row in range(*np.searchsorted(tracks.frames, [frame, frame + 1])):
-                left, top, right, bottom = np.maximum(to_corners(tracks.boxes[row]) * to_cells, 0).astype(int)
+                corners = rescaled(to_corners(tracks.boxes[row]), frame_size, size_of(labels))
+                left, top, right, bottom = np.maximum(corners, 0).astype(int)
                 inside = labels[top : bottom + 1, left : right + 1]
                 numbers, counts = np.unique(inside[inside > 0], return_counts=True)
                 found.append(np.array([np.full(len(counts), row), first_region + numbers.astype(int) - 1, counts]))
@@ -80,12 +81,7 @@ class Fusion:
         held[:, 0] = 0
         masses = self.objects.groups.masses
         hosts = np.where(held.sum(axis=1) >= LEAST_HELD * masses, held.argmax(axis=1), 0)
-        watched = np.isin(self.objects.groups.frames, self.tracks.frames[self.of_boxes > 0])
-        doubts = np.interp(self.objects.groups.traits["has_plate"], (0, 1), UNSEEN_DOUBTS)
-        doubts *= self.objects.groups.lives.mean(watched.astype(np.float32))
-        # An unsure detector misses much, so its silence says little.
-        doubts *= np.interp(self.tracks.scores[self.of_boxes > 0].mean(), SURE_SCORES, (0, 1)) if watched.any() else 0
-        stands_alone = probability(self.objects.logits - doubts) >= least_chance
+        stands_alone = probability(self.objects.logits - self._unseen_doubts()) >= least_chance
         own = stands_alone * (len(self._moves) + 1 + np.arange(group_count))
         by_motion = np.where(hosts > 0, hosts, own)[groups] * accepted
         return np.where(self.boxed_shares > 0.5, holders, by_motion)
@@ -111,6 +107,14 @@ class Fusion:
         shares = filled / np.maximum(np.bincount(ids, minlength=1), 1)
         is_best = np.arange(len(filled)) == filled.argmax()
         return shares >= np.where(is_best, LEAST_MOVING_OF_BEST, LEAST_MOVING)
+
+    def _unseen_doubts(self) -> Array:
+        """For each group of regions, what it says against it that the detector sees other things move."""
+        groups, moving = self.objects.groups, self.of_boxes > 0
+        watched = np.isin(groups.frames, self.tracks.frames[moving])
+        by_camera = np.interp(groups.traits["has_plate"], (0, 1), UNSEEN_DOUBTS)
+        sureness = np.interp(self.tracks.scores[moving].mean(), SURE_SCORES, (0, 1)) if watched.any() else 0
+        return by_camera * groups.lives.mean(watched.astype(np.float32)) * sureness
 
     def _one_body(self) -> Edges:
         """Between track ids. Two things of one class are two objects, however they move."""

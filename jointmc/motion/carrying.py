@@ -7,6 +7,7 @@ import numba
 import numpy as np
 
 from jointmc.core.arrays import Array
+from jointmc.core.boxes import rescaled
 from jointmc.core.detections import MASK_SIZE, Detections
 from jointmc.core.images import Size, size_of
 from jointmc.motion.following import FlowOf
@@ -60,7 +61,7 @@ def carry(
         first, end = np.searchsorted(frames, np.sort([frame, frame - direction * REACH]) + np.array([0, 1]))
         if first < end:
             rows, lab, flow = slice(first, end), lab_of(frame), flow_of(frame, direction)
-            boxes = (detections.boxes[rows] * np.tile(np.divide(size_of(lab), size), 2)).astype(np.float32)
+            boxes = rescaled(detections.boxes[rows], size, size_of(lab)).astype(np.float32)
             flow = np.empty((0, 0, 2), np.float32) if flow is None else flow
             lags, weights = np.abs(frame - frames[rows]), shapes[detections.mask_ids[rows]]
             _step(boxes, lags, weights, lab, flow, colours[rows], moves[rows])

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from jointmc.core.arrays import Array, Image
+from jointmc.core.boxes import rescaled
 from jointmc.core.crops import over_box
 from jointmc.core.images import Size, resized, size_of
 from jointmc.core.parallel import ordered_map
@@ -152,7 +153,7 @@ class Outliner:
 
     def _moving_share(self, frame: int, box: Array) -> float:
         belief = self.belief(frame)
-        return float(over_box(belief, box * np.tile(np.divide(size_of(belief), self._frame_size), 2)).mean() / 255)
+        return float(over_box(belief, rescaled(box, self._frame_size, size_of(belief))).mean() / 255)
 
     @cached_property
     def _hidden(self) -> set[tuple[int, int]]:

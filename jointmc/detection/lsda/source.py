@@ -13,9 +13,10 @@ import numpy as np
 from msgspec import Meta
 
 from jointmc.core.arrays import Array, Image
-from jointmc.core.boxes import area, containment, from_corners, iou
+from jointmc.core.boxes import area, containment, from_corners, iou, rescaled
 from jointmc.core.crops import over_box
 from jointmc.core.detections import MASK_SIZE, Detections
+from jointmc.core.images import size_of
 from jointmc.core.opencv import require_contrib
 from jointmc.core.progress import progress
 from jointmc.core.video import Clip, Video
@@ -97,7 +98,7 @@ class Lsda(BoxSource):
             for image, views in progress(self._views(clip.video), "lsda", len(clip.video)):
                 boxes, masks = (np.concatenate(part) for part in zip(*map(self._propose, views), strict=True))
                 objectness = self._objectness(boxes, masks, views)
-                boxes *= np.tile(np.divide(image.shape[1::-1], views[0].shape[1::-1]), 2)
+                boxes = rescaled(boxes, size_of(views[0]), size_of(image)).astype(boxes.dtype)
                 scores = np.sqrt(objectness * score([over_box(image, box, (self.crop_size,) * 2) for box in boxes]))
                 kept = _suppressed(containment(boxes[:, None], boxes) > PART_OF_ANOTHER, scores)[: self.per_frame]
                 found.append((boxes[kept], scores[kept], masks[kept]))

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Meta
 
 from jointmc.core.arrays import Array
-from jointmc.core.boxes import iou
+from jointmc.core.boxes import iou, rescaled
 from jointmc.core.detections import Detections, Links, Proposals
 from jointmc.core.errors import UserError
 from jointmc.core.parallel import ordered_map
@@ -85,8 +85,8 @@ class DeepMatching(BoxSource):
 
         shrink = max(math.ceil(min(video.width, video.height) / self.short_side), 1)
         size = (max(video.width // shrink, PATCH), max(video.height // shrink, PATCH))
-        scale = np.tile(np.divide((video.width, video.height), size), 2)
-        return ordered_map(lambda pair: match(*pair) * scale, frame_pairs(), threads)
+        frame_size = video.width, video.height
+        return ordered_map(lambda pair: rescaled(match(*pair), size, frame_size), frame_pairs(), threads)
 
 
 def shared_matches(matches: Array, first: Array, second: Array) -> Array:
