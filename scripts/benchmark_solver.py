@@ -1,6 +1,7 @@
 """Times `solve` at its defaults beside bioimage-cpp's GAEC+KL and igraph's Leiden.
 
-    python3.14 -m venv outputs/solvers && outputs/solvers/bin/pip install bioimage-cpp igraph numba
+    python3.14 -m venv outputs/solvers
+    outputs/solvers/bin/pip install bioimage-cpp igraph numba highspy scipy
     PYTHONPATH=. outputs/solvers/bin/python scripts/benchmark_solver.py [--graphs FOLDER] [--only PART ...]
 
 bioimage-cpp has no wheel for Python 3.15. The real graphs are exported from runs on $JOINTMC_DATA into FOLDER, once,
